@@ -1,0 +1,47 @@
+"""The `lodlink` group: finds each command, and turns errors into one line."""
+
+import logging
+from importlib import import_module
+from typing import Any
+
+import click
+
+from lodcore.errors import LodlinkError
+
+# Each is `command` in the module of its name, imported only when it runs.
+COMMANDS = (
+    "annotate", "serve", "load", "fetch", "pull", "query", "info", "drop", "export",
+    "documents", "token", "merge", "evaluate", "train",
+)  # fmt: skip
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (LodlinkError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lodlink")
+def main() -> None:
+    """Link text to DBpedia, score its sentiment, and publish both as Linked Data.
+
+    \b
+    Examples:
+      lodlink annotate --text "Barack Obama met Angela Merkel in Berlin."
+      lodlink load my-entities.ttl
+      lodlink serve
+    """
+    notices = logging.getLogger("lodlink")
+    notices.addHandler(logging.StreamHandler())
+    notices.setLevel(logging.INFO)

@@ -1,0 +1,1 @@
+"""The Oxigraph store: its generations, its sources and the queries over it."""

@@ -1,0 +1,1 @@
+"""Sentiment lexicons: readers, SentiMerge, OntoLex RDF and the sentiment of a text."""

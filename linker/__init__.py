@@ -1,0 +1,1 @@
+"""Entity linking after YODIE: index, spotting, scores, selection, formats and training."""

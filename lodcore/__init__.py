@@ -1,0 +1,1 @@
+"""What every part shares: errors, settings, the document record, tokens and lemmas."""

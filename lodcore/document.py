@@ -1,0 +1,70 @@
+"""The records that every reader makes and every writer takes. Offsets are code points."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+
+class OpinionWord(NamedTuple):
+    """A stretch of text and what it added to an opinion."""
+
+    start: int
+    end: int
+    text: str
+    polarity: float
+
+
+class Opinion(NamedTuple):
+    """A polarity from -1 to 1 and, on request, the words that gave it."""
+
+    polarity: float
+    words: tuple[OpinionWord, ...] = ()
+
+
+class Candidate(NamedTuple):
+    """An entity that a mention may refer to, with the scores that ranked it."""
+
+    iri: str
+    confidence: float
+    scores: Mapping[str, float]
+    types: tuple[str, ...] = ()
+    support: int = 0
+
+
+class Mention(NamedTuple):
+    """A span of a text. An `iri` of None is NIL: a name that the knowledge base lacks."""
+
+    start: int
+    end: int
+    text: str
+    iri: str | None = None
+    confidence: float = 0.0
+    types: tuple[str, ...] = ()
+    """Class IRIs, the most specific first."""
+    support: int = 0
+    """How many links point to the entity."""
+    candidates: tuple[Candidate, ...] = ()
+    opinion: Opinion | None = None
+
+
+class Expansion(NamedTuple):
+    """Text that widens a post's context, and the span of the post that it explains."""
+
+    kind: Literal["hashtag", "biography", "page"]
+    start: int
+    end: int
+    text: str
+
+
+class Document(NamedTuple):
+    """A text and what is known about it. Mentions given as input are disambiguated, not respotted."""
+
+    text: str
+    id: str | None = None
+    language: str | None = None
+    date: str | None = None
+    url: str | None = None
+    mentions: tuple[Mention, ...] = ()
+    opinion: Opinion | None = None
+    expansions: tuple[Expansion, ...] = ()
+    origin: Any = None
+    """What its reader needs to write the input back: other CSV cells, a NIF context's triples."""

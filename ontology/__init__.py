@@ -1,0 +1,1 @@
+"""Vocabularies, our own terms, the DBpedia class tree and IRI spelling."""

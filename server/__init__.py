@@ -1,0 +1,1 @@
+"""The Flask application: annotation, SPARQL, Linked Data and the web pages."""
