@@ -1,0 +1,184 @@
+"""A knowledge base folder: one writer publishes generations, and any number of readers open them."""
+
+import fcntl
+import json
+import logging
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+
+from kb.generation import Draft, Generation
+from lodcore.errors import StorageError
+
+__all__ = ["FORMAT", "Draft", "Generation", "KnowledgeBase"]
+
+FORMAT = 1
+_POINTER = "lodlink.json"
+_notices = logging.getLogger("lodlink")
+
+
+class KnowledgeBase:
+    """The folder, and the generation that is current in it."""
+
+    def __init__(self, folder: Path | None = None, derive: Callable[[Draft], None] | None = None) -> None:
+        """`derive` adds what is computed from the store to each draft, just before it is published."""
+        chosen = folder or os.environ.get("LODLINK_KB") or platformdirs.user_data_path("lodlink") / "kb"
+        self.folder = Path(chosen).expanduser().absolute()
+        self._derive = derive
+        self._pointer = self.folder / _POINTER
+        self._generations = self.folder / "generations"
+        self._opened: tuple[tuple[int, int], Generation] | None = None
+        self._starter: KnowledgeBase | None = None
+        self._opening = threading.RLock()
+
+    @property
+    def is_starter(self) -> bool:
+        """Whether nothing is built in the folder yet, so that the starter answers."""
+        return not self._pointer.exists()
+
+    def current(self) -> Generation:
+        """Return the latest generation. Hold on to it for as long as its files are in use."""
+        try:
+            status = self._pointer.stat()
+        except FileNotFoundError:
+            return self._built_starter().current()
+        signature = status.st_ino, status.st_mtime_ns
+        with self._opening:
+            if self._opened is None or self._opened[0] != signature:
+                self._opened = signature, self._open_latest()
+            return self._opened[1]
+
+    @contextmanager
+    def write(self) -> Iterator[Draft]:
+        """Change the store directly. All of it is published when the block ends, or nothing is."""
+        with self.draft(from_starter=True) as draft:
+            yield draft
+            draft.catalogue.edited |= draft.store_was_opened
+
+    def refresh(self) -> None:
+        """Derive again whatever is missing from the generation being served, even the starter's."""
+        with (self._built_starter() if self.is_starter else self).draft(from_starter=False):
+            pass
+
+    @contextmanager
+    def draft(self, *, from_starter: bool) -> Iterator[Draft]:
+        """Like `write`, for callers that record in the catalogue everything that they change."""
+        try:
+            self._generations.mkdir(parents=True, exist_ok=True)
+            with self._writer_lock():
+                self._tidy()
+                folder = Path(tempfile.mkdtemp(prefix="draft-", dir=self._generations))
+                shutil.copymode(self._generations, folder)
+                draft = Draft(folder, self.current() if from_starter or not self.is_starter else None)
+                try:
+                    yield draft
+                    if not draft.discarded:
+                        self._publish(draft)
+                finally:
+                    draft.close_store()
+                    draft.previous = self._opened = None
+                    self._tidy()
+        except OSError as error:
+            if isinstance(error, BrokenPipeError | TimeoutError):
+                raise
+            raise StorageError(f"The knowledge base in {self.folder} was left as it was: {error}") from error
+
+    def _publish(self, draft: Draft) -> None:
+        if self._derive:
+            self._derive(draft)
+        draft.seal()
+        number = self._latest_number() + 1
+        pointer = self._generations / f"draft-{_POINTER}"
+        pointer.write_text(json.dumps({"format": FORMAT, "generation": number}) + "\n")
+        # A file with other links is an earlier generation's, and on disk already.
+        new = [path for path in draft.folder.rglob("*") if path.is_dir() or path.stat().st_nlink == 1]
+        _sync(*new, draft.folder, pointer)
+        draft.folder = draft.folder.rename(self._generations / str(number))
+        _sync(self._generations)
+        pointer.replace(self._pointer)
+        _sync(self.folder)
+
+    def _latest_number(self) -> int:
+        try:
+            stored = json.loads(self._pointer.read_bytes())
+            if stored["format"] > FORMAT:
+                raise StorageError(
+                    f"{self.folder} has format {stored['format']}, and this release reads up to {FORMAT}: "
+                    "upgrade lodlink"
+                )
+            return int(stored["generation"])
+        except FileNotFoundError:
+            return 0
+        except (ValueError, KeyError, TypeError):
+            raise StorageError(f"{self._pointer} is damaged: restore the folder from an export") from None
+
+    def _open_latest(self) -> Generation:
+        while True:
+            number = self._latest_number()
+            try:
+                return Generation(self._generations / str(number))
+            except FileNotFoundError:
+                if number == self._latest_number():
+                    raise StorageError(f"Generation {number} is missing from {self.folder}") from None
+
+    def _writer_lock(self) -> AbstractContextManager[None]:
+        return _locked(self._generations, f"Waiting for another write to {self.folder} to end")
+
+    def _tidy(self) -> None:
+        """Remove abandoned drafts, and the generations that no reader holds."""
+        latest = str(self._latest_number())
+        for path in list(self._generations.iterdir()):
+            if path.name.isdecimal() and path.name != latest:
+                with suppress(BlockingIOError), _locked(path):
+                    # Renamed first, so that no reader can open a half-removed generation.
+                    path = path.rename(path.with_name(f"draft-{path.name}"))
+            if path.name.startswith("draft-"):
+                shutil.rmtree(path, ignore_errors=True)
+
+    def _built_starter(self) -> "KnowledgeBase":
+        with self._opening:
+            if self._starter is None:
+                from kb import starter
+
+                name = f"starter-{FORMAT}-{starter.fingerprint()}{'' if self._derive else '-plain'}"
+                built = KnowledgeBase(platformdirs.user_cache_path("lodlink") / name, self._derive)
+                if built.is_starter:
+                    from kb.load import load
+
+                    load(built, [], starter=True)
+                self._starter = built
+            return self._starter
+
+
+@contextmanager
+def _locked(folder: Path, waiting_notice: str | None = None) -> Iterator[None]:
+    """Hold a folder alone. Without a notice to give while waiting, fail if it is held."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if waiting_notice is None:
+                raise
+            _notices.info(waiting_notice)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        # Closing alone would not release a lock that a forked child has inherited.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
+
+
+def _sync(*paths: Path) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

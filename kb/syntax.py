@@ -1,0 +1,143 @@
+"""Parse untrusted RDF. Input that would crash the parser or exhaust memory is refused before it gets there."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import Any, BinaryIO
+from xml.parsers import expat
+
+from pyoxigraph import Quad, RdfFormat, parse
+
+from lodcore.errors import InputError, LimitError
+
+MAX_DEPTH = 100
+MAX_ENTITY_CHARS = 4096
+MAX_ENTITIES = 1000
+BOM = b"\xef\xbb\xbf"
+_CHUNK_BYTES = 1 << 20
+
+# Brackets inside these tokens do not nest. The group is a long string that the chunk's end cut off.
+_TURTLE_OPAQUE = re.compile(
+    rb"""(?<!<)<[^<>\s]*+>|\#[^\r\n]*+|\\.
+    |"{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}|'{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}|("{3}|'{3}).*+
+    |"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?""",
+    re.VERBOSE | re.DOTALL,
+)
+_JSON_STRING = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
+_STEPS = {b"<<": 1, b">>": -1, b"[": 1, b"{": 1, b"]": -1, b"}": -1}
+
+
+def parse_rdf(data: bytes | BinaryIO, format: RdfFormat, base_iri: str | None = None) -> Iterator[Quad]:
+    """Yield the quads of a document. Raises `InputError` or `LimitError`, and never fetches anything."""
+    stream = io.BytesIO(data) if isinstance(data, bytes) else data
+    check: Callable[[bytes], None]
+    if format == RdfFormat.RDF_XML:
+        check = _XmlCheck()
+    elif format.file_extension == "jsonld":
+        check = _JsonCheck()
+    else:
+        check = _TurtleCheck()
+    try:
+        yield from parse(_Checked(stream, check), format, base_iri=base_iri)
+    except SyntaxError as error:
+        raise InputError(f"Not valid {format.name}: {one_line(error.msg)}") from None
+    except (ValueError, MemoryError, expat.ExpatError) as error:
+        raise InputError(f"Not valid {format.name}: {one_line(str(error))}") from None
+
+
+def one_line(message: str) -> str:
+    """Make a parser's message, which may quote the input, short and safe to print."""
+    return "".join(char if char.isprintable() else " " for char in message[:300])
+
+
+def check_triple_terms(lines: bytes) -> None:
+    """Refuse N-Triples or N-Quads whose triple terms nest too deeply."""
+    if lines.count(b"<<") > MAX_DEPTH:
+        _TurtleCheck()(lines)
+
+
+class _Checked(io.RawIOBase):
+    """A stream that shows whole lines to a check before it hands them on."""
+
+    def __init__(self, stream: BinaryIO, check: Callable[[bytes], None]) -> None:
+        self._stream = stream
+        self._check = check
+        self._ready = io.BytesIO()
+        self._prefix = BOM
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._ready.readinto(buffer):
+            return count
+        chunk = (self._stream.read(_CHUNK_BYTES) + self._stream.readline()).removeprefix(self._prefix)
+        self._prefix = b""
+        self._check(chunk)
+        self._ready = io.BytesIO(chunk)
+        return self._ready.readinto(buffer)
+
+
+def _deepen(depth: int, brackets: list[bytes]) -> int:
+    depths = list(accumulate(map(_STEPS.__getitem__, brackets), initial=depth))
+    if max(depths) > MAX_DEPTH:
+        raise LimitError(f"The RDF is nested more than {MAX_DEPTH} levels deep")
+    return max(depths[-1], 0)
+
+
+class _TurtleCheck:
+    """Only triple terms make the Turtle family's parser recurse."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+        self._open_quote = b""
+
+    def __call__(self, chunk: bytes) -> None:
+        chunk = self._open_quote + chunk
+        if self._depth or b"<<" in chunk or b'"""' in chunk or b"'''" in chunk:
+            parts = _TURTLE_OPAQUE.split(chunk)
+            self._open_quote = (parts[-2] or b"") if len(parts) > 1 else b""
+            self._depth = _deepen(self._depth, re.findall(rb"<<|>>", b" ".join(parts[::2])))
+
+
+class _JsonCheck:
+    def __init__(self) -> None:
+        self._depth = 0
+
+    def __call__(self, chunk: bytes) -> None:
+        self._depth = _deepen(self._depth, re.findall(rb"[][{}]", _JSON_STRING.sub(b"", chunk)))
+
+
+class _XmlCheck:
+    """Expat reads ahead of Oxigraph, which would expand entities without bound and accept a cut-off file."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+        self._entity_sizes: dict[str, int] = {}
+        self._parser = expat.ParserCreate()
+        self._parser.EntityDeclHandler = self._declare
+        self._parser.StartElementHandler = self._enter
+        self._parser.EndElementHandler = self._leave
+        self._finished = False
+
+    def __call__(self, chunk: bytes) -> None:
+        if not self._finished:
+            self._finished = not chunk
+            self._parser.Parse(chunk, self._finished)
+
+    def _declare(self, name: str, is_parameter: bool, value: str | None, *_: str | None) -> None:
+        if value is None or is_parameter:
+            raise InputError(f"The XML declares the external or parameter entity {name}, which is not read")
+        size = len(value) + sum(self._entity_sizes.get(used, 0) for used in re.findall("&([^&;]+);", value))
+        self._entity_sizes[name] = size
+        if size > MAX_ENTITY_CHARS or len(self._entity_sizes) > MAX_ENTITIES:
+            raise LimitError(f"XML may declare {MAX_ENTITIES} entities of {MAX_ENTITY_CHARS} characters each")
+
+    def _enter(self, name: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise LimitError(f"The XML is nested more than {MAX_DEPTH} levels deep")
+
+    def _leave(self, name: str) -> None:
+        self._depth -= 1
