@@ -1,0 +1,49 @@
+"""GATE XML. The `Mention` annotations of the `Key` set are its spans, and their `inst` their entities."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+from xml.etree.ElementTree import Element
+
+from linker.formats.records import ReadOptions, Record, given_span, in_order, language_code
+from linker.formats.text_reader import read_whole
+from lodcore.document import Document
+from lodcore.errors import InputError
+from ontology.iri import NIL_NAMESPACE
+
+
+def parse_xml(data: bytes | str) -> Element:
+    """Parse XML that may declare no entities."""
+    from defusedxml import ElementTree
+
+    try:
+        return ElementTree.fromstring(data)  # type: ignore[no-any-return]
+    except (SyntaxError, ValueError, LookupError) as error:
+        raise InputError(f"not valid XML: {error}") from None
+
+
+def read_gate(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
+    root = parse_xml(read_whole(stream, options))
+    content = root.find("TextWithNodes")
+    if content is None:
+        raise InputError("not GATE XML: it has no TextWithNodes")
+    # A node's id counts UTF-16 units, so its place among the pieces of text is what tells its offset.
+    pieces, offsets, length = [content.text or ""], {}, 0
+    for node in content:
+        length += len(pieces[-1])
+        offsets[node.get("id")] = length
+        pieces.append(node.tail or "")
+    text = "".join(pieces)
+    mentions = []
+    for annotation in root.iterfind("AnnotationSet[@Name='Key']/Annotation[@Type='Mention']"):
+        start, end = offsets.get(annotation.get("StartNode")), offsets.get(annotation.get("EndNode"))
+        entity = _features(annotation).get("inst", "")
+        is_nil = ":" not in entity or entity.startswith(NIL_NAMESPACE)
+        mentions.append(given_span(text, start, end, None if is_nil else entity))
+    features = _features(root.find("GateDocumentFeatures"))
+    language = language_code(features.get("lang") or features.get("language"))
+    yield Record(name, Document(text, language=language, mentions=in_order(mentions)))
+
+
+def _features(element: Element | None) -> dict[str, str]:
+    features = () if element is None else element.iterfind("Feature")
+    return {feature.findtext("Name", ""): feature.findtext("Value", "").strip() for feature in features}

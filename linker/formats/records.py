@@ -1,0 +1,79 @@
+"""What every reader takes and yields."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lodcore.document import Document, Mention
+from lodcore.errors import InputError, LimitError, LodlinkError
+from lodcore.settings import Settings
+
+TEXT_NAMES = ("text", "full_text", "content", "body", "tweet", "message", "comment", "review")
+"""Where the text is looked for, in this order, when the user names no column or key."""
+
+_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z0-9_-]+)?")
+_THREE_LETTER_CODES = {"eng": "en", "deu": "de", "ger": "de", "bul": "bg", "hin": "hi"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    """One of `reading.INPUT_FORMATS`. None goes by the file's name, then by its first bytes."""
+    text_column: str | None = None
+    """The CSV column or JSON key that holds the text."""
+    max_record_bytes: int = Settings.max_body_bytes
+
+
+class Record(NamedTuple):
+    """One entry of an input, such as a line or a row: its document, or what is wrong with it."""
+
+    place: str
+    content: Document | LodlinkError
+
+    def document(self) -> Document:
+        """Return the document, or raise the problem with its place."""
+        if isinstance(self.content, LodlinkError):
+            raise type(self.content)(f"{self.place}: {self.content}")
+        return self.content
+
+
+class Fields(NamedTuple):
+    """The origin of a CSV row or a JSON object: what it held besides the document."""
+
+    values: dict[str, Any]
+    text_column: str | None = None
+    """Set for a row, whose `values` are all of its cells."""
+
+
+def decode(data: bytes) -> str:
+    """Return UTF-8 bytes as text, without their BOM and with their newlines untouched."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start + 1} is not UTF-8; save the text as UTF-8") from None
+
+
+def too_large(options: ReadOptions) -> LimitError:
+    return LimitError(f"a record may have {options.max_record_bytes} bytes (LODLINK_MAX_BODY_BYTES)")
+
+
+def language_code(tag: object) -> str | None:
+    """Return `en` for `EN`, `en-GB` or `eng`, and None for whatever names no language, such as `und`."""
+    if not isinstance(tag, str):
+        return None
+    tag = tag.strip().lower()
+    match = _LANGUAGE.fullmatch(tag)
+    return match[1] if match else _THREE_LETTER_CODES.get(tag)
+
+
+def given_span(text: str, start: object, end: object, iri: str | None = None) -> Mention:
+    """Return the mention that an input marks, if it lies in the text."""
+    if type(start) is not int or type(end) is not int:
+        raise InputError("a span's start and end must be whole numbers")
+    if not 0 <= start < end <= len(text):
+        raise InputError(f"the span {start}-{end} is empty or outside the text of {len(text)} code points")
+    return Mention(start, end, text[start:end], iri)
+
+
+def in_order(mentions: list[Mention]) -> tuple[Mention, ...]:
+    return tuple(sorted(mentions, key=lambda mention: (mention.start, mention.end)))
