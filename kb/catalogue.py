@@ -9,6 +9,8 @@ from typing import Self
 from lodcore.files import link_file
 
 STARTER = "starter"
+CLAIMED = "claimed"
+"""The record of triples that were also written directly, and so outlive their sources."""
 _FILE = "sources.json"
 
 
@@ -37,8 +39,6 @@ class Catalogue:
     sources: dict[str, Source] = field(default_factory=dict)
     edited: bool = False
     """Something other than a load has written to the store, so it may differ from its sources."""
-    claims: list[str] = field(default_factory=list)
-    """The records of triples that were also written directly, and so outlive their sources."""
     published: str = ""
 
     @classmethod
@@ -46,11 +46,11 @@ class Catalogue:
         """Return the catalogue of a generation's folder."""
         stored = json.loads((folder / _FILE).read_bytes())
         sources = {source["name"]: Source(**source) for source in stored["sources"]}
-        return cls(sources, stored["edited"], stored["claims"], stored["published"])
+        return cls(sources, stored["edited"], stored["published"])
 
     def write(self, folder: Path, previous: Path | None) -> None:
         """Save the catalogue, with just the records that it names."""
-        wanted = {source.digest for source in self.sources.values()}.union(self.claims)
+        wanted = {source.digest for source in self.sources.values()} | {CLAIMED}
         records = records_folder(folder)
         records.mkdir(exist_ok=True)
         for file in records.iterdir():
@@ -60,7 +60,7 @@ class Catalogue:
             if file.name.partition(".")[0] in wanted and not (records / file.name).exists():
                 link_file(file, records / file.name)
         sources = [vars(source) for source in self.sources.values()]
-        stored = {"sources": sources, "edited": self.edited, "claims": self.claims, "published": _now()}
+        stored = {"sources": sources, "edited": self.edited, "published": _now()}
         (folder / _FILE).write_text(json.dumps(stored))
 
 

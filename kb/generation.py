@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import threading
 import weakref
@@ -13,10 +14,12 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
 from kb.catalogue import Catalogue
 from lodcore.errors import StorageError
 from lodcore.files import link_file, link_tree
-from ontology.vocab import DBO, ONTOLEX, OWL
+from ontology.vocab import BASE, DBO, ONTOLEX, OWL
 
 MAX_TOUCHED = 50_000
 _NAMING_THEIR_OBJECT = frozenset({f"{ONTOLEX}reference", f"{OWL}sameAs", f"{DBO}wikiPageRedirects"})
+# A sentiment lexicon counts as one subject, so that loading one is a small change to the linker.
+_WORD = re.compile(f"({re.escape(BASE)}lexicon/[^/]+/word)/")
 
 
 class Generation:
@@ -85,7 +88,8 @@ class Draft:
             if isinstance(triple, Quad) and not isinstance(triple.graph_name, DefaultGraph):
                 continue
             if isinstance(triple.subject, NamedNode):
-                self.touched.add(triple.subject.value)
+                words = _WORD.match(triple.subject.value)
+                self.touched.add(words[1] if words else triple.subject.value)
             if triple.predicate.value in _NAMING_THEIR_OBJECT and isinstance(triple.object, NamedNode):
                 self.touched.add(triple.object.value)
             if len(self.touched) > MAX_TOUCHED:

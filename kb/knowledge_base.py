@@ -7,11 +7,14 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
 
 import platformdirs
+from pyoxigraph import Triple
+from xxhash import xxh3_64_hexdigest
 
 from kb.generation import Draft, Generation
 from lodcore.errors import StorageError
@@ -23,14 +26,28 @@ _POINTER = "lodlink.json"
 _notices = logging.getLogger("lodlink")
 
 
+class StarterPart(Protocol):
+    """Built-in content, such as the module `kb.starter`."""
+
+    def triples(self) -> Iterable[Triple]: ...
+
+    def fingerprint(self) -> str: ...
+
+
 class KnowledgeBase:
     """The folder, and the generation that is current in it."""
 
-    def __init__(self, folder: Path | None = None, derive: Callable[[Draft], None] | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        derive: Callable[[Draft], None] | None = None,
+        starter_extras: Sequence[StarterPart] = (),
+    ) -> None:
         """`derive` adds what is computed from the store to each draft, just before it is published."""
         chosen = folder or os.environ.get("LODLINK_KB") or platformdirs.user_data_path("lodlink") / "kb"
         self.folder = Path(chosen).expanduser().absolute()
-        self._derive = derive
+        self.derive = derive
+        self.starter_extras = starter_extras
         self._pointer = self.folder / _POINTER
         self._generations = self.folder / "generations"
         self._opened: tuple[tuple[int, int], Generation] | None = None
@@ -90,8 +107,8 @@ class KnowledgeBase:
             raise StorageError(f"The knowledge base in {self.folder} was left as it was: {error}") from error
 
     def _publish(self, draft: Draft) -> None:
-        if self._derive:
-            self._derive(draft)
+        if self.derive:
+            self.derive(draft)
         draft.seal()
         number = self._latest_number() + 1
         pointer = self._generations / f"draft-{_POINTER}"
@@ -141,13 +158,19 @@ class KnowledgeBase:
             if path.name.startswith("draft-"):
                 shutil.rmtree(path, ignore_errors=True)
 
+    def starter_parts(self) -> tuple[str, list[StarterPart]]:
+        """Return a digest of what the starter is made of, and its parts."""
+        from kb import starter
+
+        parts: list[StarterPart] = [starter, *self.starter_extras]
+        return xxh3_64_hexdigest(" ".join(part.fingerprint() for part in parts).encode()), parts
+
     def _built_starter(self) -> "KnowledgeBase":
         with self._opening:
             if self._starter is None:
-                from kb import starter
-
-                name = f"starter-{FORMAT}-{starter.fingerprint()}{'' if self._derive else '-plain'}"
-                built = KnowledgeBase(platformdirs.user_cache_path("lodlink") / name, self._derive)
+                name = f"starter-{FORMAT}-{self.starter_parts()[0]}{'' if self.derive else '-plain'}"
+                folder = platformdirs.user_cache_path("lodlink") / name
+                built = KnowledgeBase(folder, self.derive, self.starter_extras)
                 if built.is_starter:
                     from kb.load import load
 

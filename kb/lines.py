@@ -1,0 +1,77 @@
+"""Statements as N-Quads lines, spelt just as the store writes them, so that equal ones are equal bytes."""
+
+from collections.abc import Iterable, Iterator
+from itertools import compress, islice
+from typing import BinaryIO
+
+import numpy as np
+import numpy.typing as npt
+from pyoxigraph import Quad, RdfFormat, Store, Triple, parse, serialize
+from xxhash import xxh3_64_intdigest
+
+Lines = list[bytes]
+"""Lines without their line ends."""
+Hashes = npt.NDArray[np.uint64]
+Mask = npt.NDArray[np.bool_]
+
+HASH = np.dtype("<u8")
+BLOCK_LINES = 20_000
+_BLOCK_BYTES = 4 << 20
+
+
+def to_lines(statements: Iterable[Quad] | Iterable[Triple]) -> Lines:
+    """Spell statements as the store would."""
+    text = serialize(statements, format=RdfFormat.N_QUADS) or b""
+    lines = text.split(b"\n")[:-1]
+    if b'"^^<' not in text:
+        return lines
+    # The store keeps values, not spellings: "01"^^xsd:int and "1"^^xsd:integer are one term to it.
+    values = Store()
+    values.extend(to_quads([line for line in lines if b'"^^<' in line]))
+    respelt = values.dump(format=RdfFormat.N_QUADS) or b""
+    return [line for line in lines if b'"^^<' not in line] + respelt.split(b"\n")[:-1]
+
+
+def to_blocks(statements: Iterable[Quad] | Iterable[Triple]) -> Iterator[Lines]:
+    """Spell any number of statements, a block at a time."""
+    remaining = iter(statements)
+    while lines := to_lines(islice(remaining, BLOCK_LINES)):  # type: ignore[arg-type]
+        yield lines
+
+
+def to_quads(lines: Lines) -> Iterator[Quad]:
+    """Read back lines that are known to be valid. Blank nodes keep their labels."""
+    return parse(join(lines), RdfFormat.N_QUADS, lenient=True)
+
+
+def join(lines: Lines) -> bytes:
+    """Return lines as the content of a file."""
+    return b"\n".join([*lines, b""])
+
+
+def chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """Read a stream in pieces that end where a line ends."""
+    while chunk := stream.read(_BLOCK_BYTES):
+        yield chunk if chunk.endswith(b"\n") else chunk + stream.readline()
+
+
+def hashes_of(lines: Lines) -> Hashes:
+    """Return a hash of each line."""
+    return np.fromiter(map(xxh3_64_intdigest, lines), HASH, len(lines))
+
+
+def select(lines: Lines, mask: Mask) -> Lines:
+    """Return the lines at which a mask is true."""
+    return lines if mask.all() else list(compress(lines, mask.tolist()))
+
+
+def find_in(tables: Iterable[Hashes], hashes: Hashes) -> Mask:
+    """Tell which hashes are in any of some sorted tables."""
+    # Probes in order walk each table once, where probes at random would miss the cache.
+    order = np.argsort(hashes)
+    probes = hashes[order]
+    found = np.zeros(len(hashes), bool)
+    for table in tables:
+        if len(table):
+            found[order[table.take(table.searchsorted(probes), mode="clip") == probes]] = True
+    return found

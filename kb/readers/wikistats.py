@@ -1,0 +1,167 @@
+"""DBpedia Spotlight's wikistats: four tables with tabs, no header and no quoting."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from pyoxigraph import Literal, NamedNode
+
+from kb.lines import Lines
+from kb.readers.file import InputFile
+from kb.readers.surface_forms import Entries, count_line, in_blocks
+from kb.readers.tally import Tally
+from ontology.iri import respell, split_resource
+from ontology.vocab import LL
+
+URI_COUNTS, PAIR_COUNTS = "uriCounts", "pairCounts"
+FORM_COUNTS, TOKEN_COUNTS = "sfAndTotalCounts", "tokenCounts"
+CONTEXT_WORDS = 50
+
+_IRI = rb"(?:[a-z]+://|urn:)[^\t]+"
+_SHAPES = {
+    TOKEN_COUNTS: re.compile(_IRI + rb"\t\{.*\}\s*"),
+    PAIR_COUNTS: re.compile(rb"[^\t]*\t" + _IRI + rb"\t\d+\s*"),
+    URI_COUNTS: re.compile(rb"(?:[^\t]*\t)??" + _IRI + rb"\t\d+\s*"),
+    FORM_COUNTS: re.compile(rb"[^\t]*\t(?:-1|\d+)\t(?:-?\d+)?\s*"),
+}
+_NAMED_KIND = re.compile("|".join(_SHAPES), re.IGNORECASE)
+_NAMED_LANGUAGE = re.compile(r"lang=([a-z]{2,3}(?:-[a-z0-9]{2,8})*)(?![a-z])")
+# Most IRIs are spelt rightly already, and this is far quicker than respelling and validating them.
+_PLAIN_RESOURCE = re.compile(r"http://(?:(?!en\.|www\.)[a-z]+\.)?dbpedia\.org/resource/[\w(),.'-]+", re.ASCII)
+_MAX_COUNT = 1 << 48
+
+_Row = TypeVar("_Row")
+
+
+def table_kind(file: InputFile) -> str | None:
+    """Tell which table a file is by the shape of most of its first rows."""
+    rows = file.head_lines[:200]
+    named = _NAMED_KIND.search(file.path.name)
+    # A name settles only what rows cannot: uriCounts with three columns, sfAndTotalCounts with two.
+    shapes = dict(_SHAPES)
+    if named and named[0].lower() == URI_COUNTS.lower():
+        shapes = {URI_COUNTS: _SHAPES[URI_COUNTS]} | shapes
+    if named and named[0].lower() == FORM_COUNTS.lower():
+        shapes[FORM_COUNTS] = re.compile(rb"[^\t]*\t-?\d+(?:\t-?\d*)?\s*")
+    votes = Counter(next((kind for kind in shapes if shapes[kind].fullmatch(row)), None) for row in rows)
+    return next((kind for kind in shapes if votes[kind] and votes[kind] * 2 >= len(rows)), None)
+
+
+def named_language(file: InputFile) -> str | None:
+    """Return the language in a published file's name."""
+    named = _NAMED_LANGUAGE.search(file.path.name.lower())
+    return named[1] if named else None
+
+
+def entity_language(file: InputFile) -> str | None:
+    """Return the language of the DBpedia that a table's first entities belong to."""
+    cells = (cell.decode(errors="replace") for row in file.head_lines[:200] for cell in row.split(b"\t"))
+    votes = Counter(resource[0] for resource in map(split_resource, cells) if resource)
+    return max(votes, key=votes.__getitem__, default=None)
+
+
+def read_table(file: InputFile, kind: str, language: str, scratch: Path) -> Iterator[Lines]:
+    """Yield what a table says. Repeated rows are summed."""
+    if kind == TOKEN_COUNTS:
+        rows = _rows(file, _token_row)
+        return in_blocks(
+            [f"<{entity}> <{LL}contextWords> {Literal(words)}@{language} ."]
+            for entity, words in rows
+            if words
+        )
+    read = {URI_COUNTS: _in_links, PAIR_COUNTS: _senses, FORM_COUNTS: _form_counts}[kind]
+    return in_blocks(read(file, Entries(language), Tally(scratch)))
+
+
+def in_link_counts(file: InputFile) -> Iterator[tuple[str, int]]:
+    """Yield the rows of uriCounts."""
+    return _rows(file, lambda cells: (_entity(_columns(cells, 2, 3)[-2]), _count(cells[-1])))
+
+
+def pair_counts(file: InputFile) -> Iterator[tuple[str, str, int]]:
+    """Yield the rows of pairCounts."""
+    return _rows(file, lambda cells: (_form(_columns(cells, 3, 3)[0]), _entity(cells[1]), _count(cells[2])))
+
+
+def _in_links(file: InputFile, entries: Entries, tally: Tally) -> Iterator[list[str]]:
+    for entity, count in in_link_counts(file):
+        tally.add(entity.encode(), count)
+    for key, count in tally.totals():
+        yield [count_line(key.decode(), "inLinkCount", count)]
+
+
+def _senses(file: InputFile, entries: Entries, tally: Tally) -> Iterator[list[str]]:
+    for form, entity, count in pair_counts(file):
+        tally.add(f"{form}\t{entity}".encode(), count)
+    rows = ((key.decode().partition("\t"), count) for key, count in tally.totals())
+    yield from entries.senses((form, entity, count) for (form, _, entity), count in rows)
+
+
+def _form_counts(file: InputFile, entries: Entries, tally: Tally) -> Iterator[list[str]]:
+    for form, linked, seen in _rows(file, _form_row):
+        # -1 marks a lower-cased helper row, which is no form.
+        if linked != -1:
+            tally.add(form.encode(), linked << 64 | seen)
+    for key, both in tally.totals():
+        linked, seen = divmod(both, 1 << 64)
+        entry, lines = entries.entry(key.decode())
+        lines.append(count_line(entry, "timesLinked", linked))
+        if seen:
+            lines.append(count_line(entry, "timesSeen", max(seen, linked)))
+        yield lines
+
+
+def _rows(file: InputFile, read: Callable[[list[str]], _Row]) -> Iterator[_Row]:
+    for first, chunk in file.numbered_chunks():
+        for number, line in enumerate(chunk.split(b"\n"), first):
+            if line := line.rstrip():
+                try:
+                    yield read(line.decode().split("\t"))
+                except ValueError as error:
+                    file.skip(number, str(error))
+
+
+def _form_row(cells: list[str]) -> tuple[str, int, int]:
+    form, linked, *seen = _columns(cells, 2, 3)
+    known = seen and not seen[0].startswith("-")
+    return _form(form), -1 if linked == "-1" else _count(linked), _count(seen[0]) if known else 0
+
+
+def _token_row(cells: list[str]) -> tuple[str, str]:
+    page, tokens = _columns(cells, 2, 2)
+    if not (tokens.startswith("{") and tokens.endswith("}")):
+        raise ValueError("expected {(stem,count),...}")
+    stems: Counter[str] = Counter()
+    for pair in tokens[2:-2].split("),(") if len(tokens) > 2 else ():
+        stem, _, count = pair.rpartition(",")
+        stems[stem] += _count(count)
+    return _entity(page), " ".join(stem for stem, _ in stems.most_common(CONTEXT_WORDS))
+
+
+def _columns(cells: list[str], least: int, most: int) -> list[str]:
+    if not least <= len(cells) <= most:
+        raise ValueError(f"{len(cells)} columns are too {'few' if len(cells) < least else 'many'}")
+    return cells
+
+
+def _form(cell: str) -> str:
+    if not cell.strip():
+        raise ValueError("the surface form is empty")
+    return cell.strip()
+
+
+def _count(cell: str) -> int:
+    if not cell.strip().isdecimal() or int(cell) > _MAX_COUNT:
+        raise ValueError(f"{cell!r} is not a count")
+    return int(cell)
+
+
+def _entity(cell: str) -> str:
+    if _PLAIN_RESOURCE.fullmatch(cell) and "__" not in cell and "/_" not in cell and cell[-1] != "_":
+        return cell
+    try:
+        return NamedNode(respell(cell.strip())).value
+    except ValueError:
+        raise ValueError(f"{cell!r} is not an IRI") from None
