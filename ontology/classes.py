@@ -49,7 +49,7 @@ _SCHEMA_MEMBERS = {
 _MEMBERS = {
     "person": {DBO: "Person", FOAF: "Person"},
     "country": {DBO: "Country"},
-    "place": {DBO: "Place Location ArchitecturalStructure SportFacility", _ORG: "Site"},
+    "place": {DBO: "Place Location ArchitecturalStructure", _ORG: "Site"},
     "team": {DBO: "SportsTeam SportsClub"},
     "organisation": {
         DBO: "Organisation",

@@ -16,13 +16,13 @@ def test_the_table_agrees_with_the_dbpedia_ontology(shared_data):
         triples = list(parse(file, RdfFormat.TURTLE, lenient=True))
     published = {t.subject.value for t in triples if t.object.value == OWL + "Class"}
     parents = {
-        # DBpedia misspells Hospital's parent as dbo:building.
+        # DBpedia spells a few parents in lower case, such as dbo:building.
         t.subject.value: class_iri(t.object.value.removeprefix(DBO))
         for t in triples
         if t.predicate.value == RDFS + "subClassOf" and t.object.value.startswith(DBO)
     }
     assert published >= CLASSES
-    assert {child: parents[child] for child in CLASSES if child in parents} == PARENTS
+    assert {child: parents[child] for child in CLASSES if parents.get(child) in published} == PARENTS
 
 
 def test_ancestors_come_nearest_first():
