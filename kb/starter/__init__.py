@@ -1,6 +1,7 @@
 """The starter knowledge base: the entities that news and posts mention most, served until one is loaded.
 
 The tables in `tables/` were written by a language model, and their titles checked against DBpedia.
+A renamed article may stand under its earlier title, which newer DBpedia releases redirect.
 """
 
 import hashlib
