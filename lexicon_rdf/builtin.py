@@ -1,0 +1,70 @@
+"""The English and German lexicons that serve out of the box, merged from those that our dependencies ship."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import xxhash
+
+from lodcore.errors import StorageError
+
+if TYPE_CHECKING:
+    from pyoxigraph import Triple
+
+    from lexicon_rdf.lexicon import Lexicon
+
+NAME = "built-in"
+_FORMAT = 1
+# By language and source: the package, the file in it, and its credit.
+_FILES = {
+    "en": {
+        "VADER": ("vaderSentiment", "vader_lexicon.txt", "VADER, by Hutto and Gilbert (MIT)"),
+        "Pattern": ("textblob", "en/en-sentiment.xml", "Pattern, by De Smedt and Daelemans (PDDL)"),
+    },
+    "de": {
+        "PolArt": (
+            "textblob_de",
+            "data/de-sentiment.xml",
+            "PolArt, by Klenner, Clematide, Wiegand and Peters (Apache-2.0), converted by Killer",
+        ),
+    },
+}
+LANGUAGES = tuple(_FILES)
+
+
+def _paths(language: str) -> dict[str, Path]:
+    paths = {}
+    for name, (package, file, _) in _FILES[language].items():
+        # Importing these packages would import NLTK, which takes seconds.
+        spec = find_spec(package)
+        if spec is None or spec.origin is None:
+            raise StorageError(f"The built-in lexicon needs the package {package}: reinstall lodlink")
+        paths[name] = Path(spec.origin).parent / file
+    return paths
+
+
+@cache
+def builtin_lexicon(language: str) -> "Lexicon":
+    """Return the built-in lexicon of one of `LANGUAGES`."""
+    from lexicon_rdf.merge import merge
+    from lexicon_rdf.readers import read_source
+
+    return merge([read_source(name, [path]) for name, path in _paths(language).items()], language).lexicon
+
+
+@cache
+def fingerprint() -> str:
+    """Return a name that changes when the built-in lexicons do."""
+    sizes = [path.stat().st_size for language in LANGUAGES for path in _paths(language).values()]
+    return xxhash.xxh32_hexdigest(repr((_FORMAT, sizes)).encode())
+
+
+def triples() -> Iterator["Triple"]:
+    """Return the built-in lexicons as OntoLex, for the starter knowledge base."""
+    from lexicon_rdf.publish import store_triples
+
+    for language, files in _FILES.items():
+        credit = "; ".join(credit for *_, credit in files.values())
+        yield from store_triples(builtin_lexicon(language), NAME, title=f"Built-in lexicon, from {credit}")

@@ -1,0 +1,33 @@
+"""The density of a lexicon's polarities, and the threshold read from it (D2.3.2, section 5.6.2)."""
+
+import numpy as np
+
+from lexicon_rdf.lexicon import Floats
+
+_STEPS = 1000
+_FOOT_OF_PEAK = 0.1
+
+
+def density(values: Floats) -> tuple[Floats, Floats]:
+    """Return points on both sides of zero and the Gaussian kernel density there, by Scott's rule."""
+    bandwidth = max(float(values.std()), 0.01) * len(values) ** -0.2
+    reach = np.abs(values).max() + 4 * bandwidth
+    points, step = np.linspace(-reach, reach, 2 * _STEPS + 1, retstep=True)
+    # Counting on the grid first keeps the cost linear in the lexicon's size.
+    counts = np.bincount(np.rint(values / step).astype(int) + _STEPS, minlength=len(points))
+    kernel = np.exp(-0.5 * (points / bandwidth) ** 2)
+    return points, np.convolve(counts, kernel / kernel.sum(), "same") / (len(values) * step)
+
+
+def neutral_threshold(values: Floats) -> float:
+    """Return where the peak of neutral words around zero ends: at its foot, or in the valley beside it.
+
+    A lexicon without such a peak has the threshold 0. One that is all one peak keeps its stronger words.
+    """
+    if not values.any():
+        return 0.0
+    points, heights = density(values)
+    folded = heights[_STEPS:] + heights[_STEPS::-1]
+    has_ended = (np.diff(folded) >= 0) | (folded[:-1] < _FOOT_OF_PEAK * folded[0])
+    end = abs(points[_STEPS + has_ended.argmax()])
+    return round(float(min(end, np.sqrt(np.mean(values[values != 0] ** 2)) / 2)), 3)

@@ -1,0 +1,94 @@
+"""The records of a source lexicon and of a merged one."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from lodcore.errors import InputError
+
+Floats = npt.NDArray[np.float64]
+Word = tuple[str, str]
+"""A lower-cased lemma and its part of speech, which is empty where no source gives one."""
+
+NOUN, VERB, ADJECTIVE, ADVERB = "N", "V", "AJ", "AV"
+ANY_PART_OF_SPEECH = ""
+
+# The tags of STTS, Penn, WordNet, Universal Dependencies and the lexicons' own. STTS's ADJA stays apart,
+# as in the published file: PolarityClues gives it to inflected forms that it rates on their own.
+_TAGS = {
+    NOUN: "n nn nns noun nouns nomen",
+    VERB: "v vv vm va vb vbd vbg vbn vbp vbz verb verbs verben vvfin vvinf vvizu vvpp vvimp vmfin vafin",
+    ADJECTIVE: "a s aj ad adj adjd adjx jj jjr jjs adjective adjectives",
+    ADVERB: "r av adv rb rbr rbs adverb adverbs",
+    ANY_PART_OF_SPEECH: "anypos",
+}
+PARTS_OF_SPEECH = {tag: name for name, tags in _TAGS.items() for tag in tags.split()}
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
+
+
+def part_of_speech(tag: str) -> str:
+    """Return the published SentiMerge file's name for a tag. Tags of other word classes stay."""
+    return PARTS_OF_SPEECH.get(tag.lower(), tag.upper())
+
+
+def normal_form(word: str) -> str:
+    """Spell a word as all sources are matched by: lower case, NFC, a phrase with single spaces."""
+    if not word.isalpha():
+        word = " ".join(re.sub(r"(?<=[^\W_]{2})_(?=[^\W_])|(?<=[\u0900-\u097f])_", " ", word).split())
+    return unicodedata.normalize("NFC", word.lower())
+
+
+def language_tag(language: str) -> str:
+    """Return a language tag in lower case, or refuse it."""
+    if not _LANGUAGE_TAG.fullmatch(language.lower()):
+        raise InputError(f"{language!r} is not a language code; give one such as en, de or bg")
+    return language.lower()
+
+
+class Observation(NamedTuple):
+    """What one row of a source says about a word."""
+
+    lemma: str
+    tag: str
+    score: float
+    unspecified: int = 0
+    """If not zero, the score is only a direction, 1 or -1. Each number is a group with one strength."""
+    forms: tuple[str, ...] = ()
+
+
+@dataclass
+class Source:
+    """One author's lexicon, on its own scale, with neutral at zero."""
+
+    name: str
+    scores: dict[Word, float] = field(default_factory=dict)
+    unspecified: dict[Word, int] = field(default_factory=dict)
+    forms: dict[Word, set[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Words with their merged polarity, on the scale where a source's root mean square is 1."""
+
+    language: str
+    words: list[Word]
+    sentiment: Floats
+    """The posterior mean."""
+    weight: Floats
+    """The posterior precision: one over the variance."""
+    forms: Mapping[Word, set[str]] = field(default_factory=dict)
+    source_scores: Mapping[str, Floats] = field(default_factory=dict)
+    """Each source's rescaled scores, NaN where it lacks the word."""
+
+    @cached_property
+    def threshold(self) -> float:
+        """The strength up to which a word counts as neutral."""
+        from lexicon_rdf.density import neutral_threshold
+
+        return neutral_threshold(self.sentiment)

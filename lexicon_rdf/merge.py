@@ -1,0 +1,89 @@
+"""SentiMerge (Emerson and Declerck; TrendMiner D2.3.2, chapter 5): many lexicons into one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicon_rdf.alignment import align
+from lexicon_rdf.copies import find_copies
+from lexicon_rdf.gaussian import fit_variances, posterior
+from lexicon_rdf.lexicon import Floats, Lexicon, Source, language_tag
+from lexicon_rdf.rescaling import fill_unspecified, fit_exponents, raise_to, root_mean_squares, rounding_noise
+from lodcore.errors import InputError
+
+
+class SourceFit(NamedTuple):
+    """What the merge learned about a source."""
+
+    name: str
+    words: int
+    """The merged entries that it scores. Without parts of speech, one row may score several."""
+    shared_words: int
+    """The words that another source scores independently."""
+    scale: float
+    exponent: float
+    variance: float
+    agreement: float
+    """Among the shared polar words, the share whose direction is that of the other sources, or NaN."""
+    copied: dict[str, int]
+    """How many of its scores repeat each other source's. They count only there."""
+
+
+class Merge(NamedTuple):
+    lexicon: Lexicon
+    prior_variance: float
+    sources: list[SourceFit]
+
+
+def merge(
+    sources: Sequence[Source], language: str, *, power_law: bool = False, discount_copies: bool = True
+) -> Merge:
+    """Rescale the sources, estimate how noisy each is, and give each word its posterior polarity."""
+    language, names = language_tag(language), [source.name for source in sources]
+    if not sources or len(set(names)) < len(names):
+        raise InputError("a merge needs one or more sources, each with a name of its own")
+    words, scores, groups, forms = align(sources)
+    is_direction = groups > 0
+    copies = find_copies(scores, is_direction) if discount_copies else []
+    counts, is_independent = np.ones(scores.shape, bool), np.ones(scores.shape, bool)
+    for copy in copies:
+        counts[copy.repeated, copy.copier] = False
+        # What is left of the overlap is where the two differ, which is no fair sample of the copier.
+        is_independent[copy.shared, copy.copier] = False
+
+    exponents = np.ones(len(sources))
+    if power_law:
+        exponents = fit_exponents(np.where(counts, scores, np.nan), is_direction)
+        scores = raise_to(scores, exponents)
+    scales = root_mean_squares(np.where(counts, scores, np.nan), is_direction)
+    scores = fill_unspecified(scores / scales, groups)
+    counted, independent = np.where(counts, scores, np.nan), np.where(is_independent, scores, np.nan)
+    variances = fit_variances(independent, rounding_noise(counted, is_direction))
+    sentiment, weight = posterior(counted, variances)
+
+    present = ~np.isnan(independent)
+    shared = present & (present.sum(1) > 1)[:, None]
+    fits = [
+        SourceFit(
+            name=source.name,
+            words=int(np.count_nonzero(~np.isnan(scores[:, column]))),
+            shared_words=int(shared[:, column].sum()),
+            scale=float(scales[column]),
+            exponent=float(exponents[column]),
+            variance=float(variances.noise[column]),
+            agreement=_agreement(independent, column),
+            copied={
+                names[copy.original]: int(copy.repeated.sum()) for copy in copies if copy.copier == column
+            },
+        )
+        for column, source in enumerate(sources)
+    ]
+    lexicon = Lexicon(language, words, sentiment, weight, forms, dict(zip(names, scores.T, strict=True)))
+    return Merge(lexicon, variances.prior, fits)
+
+
+def _agreement(scores: Floats, column: int) -> float:
+    own = np.nan_to_num(scores[:, column])
+    products = own * np.nansum(np.delete(scores, column, axis=1), axis=1)
+    return float((products[products != 0] > 0).mean()) if products.any() else np.nan

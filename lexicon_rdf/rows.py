@@ -1,0 +1,103 @@
+"""The lines of a lexicon or gold file as rows of cells, whatever separates them."""
+
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from lodcore.errors import InputError
+from lodcore.files import open_binary
+
+NUMBER = r"[-+−]?(?:\d{1,30}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?"
+SAMPLE_ROWS = 300
+UNDECODED = "\ufffd"
+
+# "%)", "#fail" and ";)" are words; a comment's mark is followed by a space or by itself.
+_COMMENT = re.compile(r"[#%;](?:[#%; ]|$)|#\t\D|#\t*$|sep=.$")
+_FORMULA = re.compile(r"'*[-=+@]")
+_LINE_END = re.compile(r"\r\n?")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def parse_number(cell: str) -> float:
+    """Read a cell that matches `NUMBER`."""
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
+def protect_cell(text: str) -> str:
+    """Keep a spreadsheet from taking an emoticon such as `=D` for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unprotect_cell(cell: str) -> str:
+    """Undo `protect_cell`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def decode(data: bytes) -> str:
+    """Return UTF-8 as text. Other bytes become `UNDECODED`, so that a reader can name their line."""
+    return data.decode("utf-8-sig", "replace")
+
+
+def read_text(path: Path) -> str:
+    """Return the text of a plain or compressed file."""
+    with open_binary(path) as file:
+        text = decode(file.read())
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it as a UTF-8 text or CSV file")
+    return text
+
+
+def split_rows(text: str) -> list[Row]:
+    """Return the rows of a text, without comments, empty rows and empty cells at the end of a row."""
+    lines = [
+        (number, line)
+        for number, line in enumerate(_LINE_END.sub("\n", text).split("\n"), 1)
+        if line and (line[0] not in "#%;s" or not _COMMENT.match(line))
+    ]
+    separator = _separator([line for _, line in lines[:SAMPLE_ROWS]])
+    rows = []
+    for number, line in lines:
+        cells = _split_quoted(line, separator) if '"' in line else line.split(separator)
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(number, cells))
+    return rows
+
+
+def _separator(lines: list[str]) -> str | None:
+    """Return the first separator that most lines have. None stands for spaces; a list has only tabs."""
+    for separator in "\t;,| ":
+        if _most((separator in line.strip(" ") for line in lines), 0.7):
+            if separator in ",|" and _most((_ends_a_spaced_row(line) for line in lines), 0.7):
+                return None
+            return None if separator == " " else separator
+    return "\t"
+
+
+def _ends_a_spaced_row(line: str) -> bool:
+    # "good 0,5" has a decimal comma, and "gut|ADJX 0.37" a tag; neither mark separates cells.
+    return re.match(r"[^,]*[^\s,] +[-+]?\d+(?:[.,]\d+)?(?:\s|$)", line) is not None
+
+
+def _most(tests: Iterable[bool], share: float) -> bool:
+    results = list(tests)
+    return sum(results) >= share * len(results)
+
+
+def _split_quoted(line: str, separator: str | None) -> list[str]:
+    if separator in ("\t", None) or len(line) > csv.field_size_limit():
+        # Lexicons list the quotation mark itself as a word, so a lone one opens nothing.
+        return [_unquote(cell) for cell in line.split(separator)]
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _unquote(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell

@@ -1,0 +1,162 @@
+"""The lexicons in a store, read back through the queries in `queries/`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from pyoxigraph import Literal, NamedNode, Store, Variable
+
+from lexicon_rdf import builtin
+from lexicon_rdf.iris import language_of, lexicon_iri
+from lexicon_rdf.lexicon import Lexicon, Word, language_tag, normal_form, part_of_speech
+from lodcore.errors import NotFoundError
+from ontology.vocab import LEXINFO, MARL, PREFIXES
+
+QUERIES = Path(__file__).parent / "queries"
+
+
+class StoredLexicon(NamedTuple):
+    iri: str
+    language: str
+    title: str
+    entries: int
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.iri == lexicon_iri(self.language, builtin.NAME)
+
+
+class Assessment(NamedTuple):
+    """What one lexicon says about one entry."""
+
+    entry: str
+    lemma: str
+    language: str
+    part_of_speech: str | None
+    """A LexInfo name, such as `noun`."""
+    lexicon: str
+    lexicon_title: str
+    polarity: float
+    variance: float
+    direction: str
+    """`Positive`, `Negative` or `Neutral`."""
+    sources: dict[str, float]
+
+
+@cache
+def _query(name: str) -> str:
+    return (QUERIES / f"{name}.rq").read_text("utf-8")
+
+
+def _select(store: Store, name: str, **given: Literal | NamedNode) -> Iterator[Any]:
+    values: Any = {Variable(variable): value for variable, value in given.items()}
+    return cast(Iterator[Any], store.query(_query(name), prefixes=PREFIXES, substitutions=values))
+
+
+def stored_lexicons(store: Store) -> list[StoredLexicon]:
+    """List the sentiment lexicons in a store."""
+    return [
+        StoredLexicon(
+            lexicon.value,
+            language.value,
+            title.value if title else lexicon.value,
+            int(entries.value) if entries and entries.value.isdecimal() else 0,
+        )
+        for lexicon, language, title, entries in _select(store, "lexicons")
+        if isinstance(lexicon, NamedNode)
+    ]
+
+
+def loaded_lexicons(store: Store) -> dict[str, list[str]]:
+    """Return by language the lexicons that take over from the built-in ones.
+
+    The store's copy of a built-in lexicon is there to be read; scoring has its own, compiled once.
+    """
+    iris = defaultdict(list)
+    for lexicon in stored_lexicons(store):
+        if not lexicon.is_builtin and lexicon.language == language_of(lexicon.iri):
+            iris[lexicon.language].append(lexicon.iri)
+    return dict(iris)
+
+
+def lexicon_in_use(store: Store | None, language: str) -> Lexicon:
+    """Return the lexicon by which texts in a language are scored."""
+    language = language_tag(language)
+    if store is not None and (iris := loaded_lexicons(store).get(language)):
+        return read_stored(store, language, iris)
+    if language not in builtin.LANGUAGES:
+        raise NotFoundError(f"there is no sentiment lexicon for {language}: add one with `lodlink load`")
+    return builtin.builtin_lexicon(language)
+
+
+def read_stored(store: Store, language: str, iris: list[str]) -> Lexicon:
+    """Read lexicons of one language as one. Where several score an entry, the surer counts for more."""
+    words: dict[NamedNode, Word] = {}
+    totals: dict[Word, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    forms: dict[Word, set[str]] = defaultdict(set)
+    for lexicon in map(NamedNode, iris):
+        for _, entry, lemma, tag, polarity, variance in _select(store, "polarities", lexicon=lexicon):
+            word = words[entry] = (
+                lemma.value,
+                part_of_speech(tag.value.removeprefix(LEXINFO)) if tag else "",
+            )
+            totals[word][0] += float(polarity.value) / float(variance.value)
+            totals[word][1] += 1 / float(variance.value)
+        for _, entry, text in _select(store, "forms", lexicon=lexicon):
+            if entry in words:
+                forms[words[entry]].add(text.value)
+    ordered = sorted(totals)
+    weighted, weights = np.array([totals[word] for word in ordered]).reshape(-1, 2).T
+    return Lexicon(language, ordered, weighted / weights, weights, dict(forms))
+
+
+def look_up(store: Store, form: str, language: str | None = None) -> list[Assessment]:
+    """Return what the lexicons say about a word, given in any of its forms and in any case.
+
+    A form that no lexicon lists is looked up by its lemma. Without a language, each lexicon's is tried.
+    """
+    languages = (
+        [language_tag(language)] if language else dict.fromkeys(x.language for x in stored_lexicons(store))
+    )
+    found = []
+    for tag in languages:
+        found += next(filter(None, (_assessments(store, text, tag) for text in _spellings(form, tag))), [])
+    return found
+
+
+def _spellings(form: str, language: str) -> Iterator[str]:
+    if not (text := normal_form(form.encode(errors="replace").decode())):
+        return
+    yield text
+    import simplemma
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    if language in SUPPORTED_LANGUAGES:
+        for spelling in (text, text.capitalize()):
+            yield normal_form(simplemma.lemmatize(spelling, language))
+
+
+def _assessments(store: Store, text: str, language: str) -> list[Assessment]:
+    rows = list(_select(store, "word", text=Literal(text, language=language)))
+    sources: dict[tuple[NamedNode, NamedNode], dict[str, float]] = defaultdict(dict)
+    for row in rows:
+        sources[row["entry"], row["lexicon"]][row["title"].value] = float(row["polarity"].value)
+    return [
+        Assessment(
+            entry=row["entry"].value,
+            lemma=row["lemma"].value,
+            language=language,
+            part_of_speech=row["partOfSpeech"].value.removeprefix(LEXINFO) if row["partOfSpeech"] else None,
+            lexicon=row["assessor"].value,
+            lexicon_title=row["title"].value,
+            polarity=float(row["polarity"].value),
+            variance=float(row["variance"].value),
+            direction=row["direction"].value.removeprefix(MARL),
+            sources=sources[row["entry"], row["assessor"]],
+        )
+        for row in rows
+        if row["variance"] is not None
+    ]
