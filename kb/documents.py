@@ -1,0 +1,181 @@
+"""Kept documents. All are in one private graph, and a published one is copied to a second, public graph."""
+
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Store, Triple
+
+from kb.knowledge_base import KnowledgeBase
+from lodcore.errors import NotFoundError
+from ontology.iri import decode_segment, mint
+from ontology.vocab import DCT, LL, PROV, RDF
+
+ALL_DOCUMENTS = NamedNode(mint("graph", "documents"))
+PUBLISHED_DOCUMENTS = NamedNode(mint("graph", "published"))
+
+_NAMESPACE = mint("document", "")
+_TYPE = NamedNode(RDF + "type")
+_KEPT = NamedNode(LL + "KeptDocument")
+_HAS_PART = NamedNode(DCT + "hasPart")
+_GENERATED_AT = NamedNode(PROV + "generatedAtTime")
+
+
+class KeptDocument(NamedTuple):
+    """An entry in the list of kept documents."""
+
+    id: str
+    iri: str
+    published: bool
+    kept: str | None
+
+
+def keep(kb: KnowledgeBase, documents: Mapping[str, Iterable[Triple]]) -> None:
+    """Store documents by their IRIs, as private ones, in place of any that were kept under those IRIs.
+
+    A subject is the document, a fragment of it or a blank node. Concurrent calls share one commit.
+    """
+    quads = {NamedNode(iri): _quads_to_keep(iri, triples) for iri, triples in documents.items()}
+    if quads:
+        _queues.setdefault(kb, _CommitQueue()).commit(kb, quads)
+
+
+def list_documents(store: Store, *, private: bool) -> list[KeptDocument]:
+    """Return the published documents, and the private ones if asked, in the order of their IRIs."""
+    graph = ALL_DOCUMENTS if private else PUBLISHED_DOCUMENTS
+    published = set(_documents_in(store, PUBLISHED_DOCUMENTS))
+    times = {
+        quad.subject: quad.object.value
+        for quad in store.quads_for_pattern(None, _GENERATED_AT, None, graph)
+        if isinstance(quad.object, Literal)
+    }
+    return [
+        KeptDocument(_id_of(document), document.value, document in published, times.get(document))
+        for document in sorted(_documents_in(store, graph), key=str)
+    ]
+
+
+def publish(kb: KnowledgeBase, ids: Sequence[str] | None) -> int:
+    """Let anyone read some documents, or all for None. Return their number."""
+    with kb.write() as draft:
+        documents = _chosen(draft.store, ids)
+        for document in documents:
+            quads = _stored_quads(draft.store, document, ALL_DOCUMENTS)
+            draft.store.extend(Quad(*quad.triple, PUBLISHED_DOCUMENTS) for quad in quads)  # type: ignore[call-arg]
+    return len(documents)
+
+
+def unpublish(kb: KnowledgeBase, ids: Sequence[str] | None) -> int:
+    """Make some documents private again, or all for None. Return their number."""
+    return _remove_from(kb, ids, [PUBLISHED_DOCUMENTS])
+
+
+def delete(kb: KnowledgeBase, ids: Sequence[str] | None) -> int:
+    """Delete some documents, or all for None. Return their number."""
+    return _remove_from(kb, ids, [PUBLISHED_DOCUMENTS, ALL_DOCUMENTS])
+
+
+ACTIONS = {"publish": publish, "unpublish": unpublish, "delete": delete}
+
+
+def _remove_from(kb: KnowledgeBase, ids: Sequence[str] | None, graphs: list[NamedNode]) -> int:
+    with kb.write() as draft:
+        documents = _chosen(draft.store, ids)
+        _remove(draft.store, documents, graphs)
+    return len(documents)
+
+
+def _remove(store: Store, documents: Iterable[NamedNode], graphs: list[NamedNode]) -> None:
+    for document in documents:
+        for graph in graphs:
+            for quad in _stored_quads(store, document, graph):
+                store.remove(quad)
+
+
+def _id_of(document: NamedNode) -> str:
+    return decode_segment(document.value.removeprefix(_NAMESPACE))
+
+
+def _documents_in(store: Store, graph: NamedNode) -> list[NamedNode]:
+    quads = store.quads_for_pattern(None, _TYPE, _KEPT, graph)
+    return [quad.subject for quad in quads if isinstance(quad.subject, NamedNode)]
+
+
+def _chosen(store: Store, ids: Sequence[str] | None) -> list[NamedNode]:
+    if ids is None:
+        return _documents_in(store, ALL_DOCUMENTS)
+    documents = [NamedNode(mint("document", id)) for id in dict.fromkeys(ids)]
+    for document in documents:
+        if Quad(document, _TYPE, _KEPT, ALL_DOCUMENTS) not in store:
+            raise NotFoundError(
+                f"No document is kept under the id {_id_of(document)!r}. Nothing was changed."
+            )
+    return documents
+
+
+def _stored_quads(store: Store, document: NamedNode, graph: NamedNode) -> list[Quad]:
+    quads = list(store.quads_for_pattern(document, None, None, graph))
+    for part in [quad.object for quad in quads if quad.predicate == _HAS_PART]:
+        if isinstance(part, NamedNode | BlankNode) and _belongs(part, document.value):
+            quads.extend(store.quads_for_pattern(part, None, None, graph))
+    return quads
+
+
+def _belongs(part: object, iri: str) -> bool:
+    return isinstance(part, BlankNode) or (isinstance(part, NamedNode) and part.value.startswith(iri + "#"))
+
+
+def _quads_to_keep(iri: str, triples: Iterable[Triple]) -> list[Quad]:
+    document = NamedNode(iri)
+    quads = [Quad(triple.subject, triple.predicate, triple.object, ALL_DOCUMENTS) for triple in triples]
+    for part in {quad.subject for quad in quads} - {document}:
+        if not _belongs(part, iri):
+            raise ValueError(f"{part} is no part of {document}, so it could not be deleted with it")
+        quads.append(Quad(document, _HAS_PART, part, ALL_DOCUMENTS))
+    quads.append(Quad(document, _TYPE, _KEPT, ALL_DOCUMENTS))
+    return quads
+
+
+class _CommitQueue:
+    """Whoever gets to write takes along all that others have brought in the meantime."""
+
+    def __init__(self) -> None:
+        self._adding = threading.Lock()
+        self._writing = threading.Lock()
+        self._documents: dict[NamedNode, list[Quad]] = {}
+        self._outcome: Future[None] = Future()
+
+    def commit(self, kb: KnowledgeBase, documents: dict[NamedNode, list[Quad]]) -> None:
+        with self._adding:
+            is_first = not self._documents
+            self._documents.update(documents)
+            outcome = self._outcome
+        if is_first:
+            with self._writing:
+                try:
+                    self._write(kb, outcome)
+                    outcome.set_result(None)
+                except BaseException as error:
+                    self._take(outcome)
+                    outcome.set_exception(error)
+        outcome.result()
+
+    def _write(self, kb: KnowledgeBase, outcome: Future[None]) -> None:
+        with kb.write() as draft:
+            # Opening the store is slow, so the group is closed only after it.
+            store = draft.store
+            documents = self._take(outcome)
+            _remove(store, documents, [PUBLISHED_DOCUMENTS, ALL_DOCUMENTS])
+            store.extend(quad for quads in documents.values() for quad in quads)
+
+    def _take(self, outcome: Future[None]) -> dict[NamedNode, list[Quad]]:
+        with self._adding:
+            if outcome is not self._outcome:
+                return {}
+            documents, self._documents, self._outcome = self._documents, {}, Future()
+            return documents
+
+
+_queues: WeakKeyDictionary[KnowledgeBase, _CommitQueue] = WeakKeyDictionary()

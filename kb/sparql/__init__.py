@@ -1,0 +1,1 @@
+"""SPARQL for untrusted callers: queries, updates and graph uploads, each in a worker that can be killed."""

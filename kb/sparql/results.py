@@ -1,0 +1,102 @@
+"""Writing of results and graphs with public IRIs, in every standard format, whole or not at all."""
+
+import re
+from collections.abc import Iterable
+from io import BytesIO
+from typing import Any, NamedTuple
+from xml.parsers import expat
+
+from pyoxigraph import (
+    Quad,
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    RdfFormat,
+    Triple,
+    parse,
+    parse_query_results,
+    serialize,
+)
+
+from lodcore.errors import LimitError, NotAcceptableError
+from lodcore.settings import Settings
+from ontology.edge import Edge
+
+TABLE_FORMATS = {
+    "json": QueryResultsFormat.JSON,
+    "xml": QueryResultsFormat.XML,
+    "csv": QueryResultsFormat.CSV,
+    "tsv": QueryResultsFormat.TSV,
+}
+GRAPH_FORMATS = {
+    "turtle": RdfFormat.TURTLE,
+    "ntriples": RdfFormat.N_TRIPLES,
+    "jsonld": RdfFormat.JSON_LD,
+    "rdfxml": RdfFormat.RDF_XML,
+}
+
+_IRI_MARKERS = {
+    "json": (b'"type":"uri","value":"', b'"datatype":"'),
+    "xml": (b"<uri>", b'<literal datatype="'),
+}
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
+
+
+class Result(NamedTuple):
+    """A written result, and its key in `TABLE_FORMATS` or `GRAPH_FORMATS`."""
+
+    data: bytes
+    format: str
+
+
+class _BoundedBuffer(BytesIO):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def write(self, data: Any) -> int:
+        if self.tell() + len(data) > self.settings.max_result_bytes:
+            raise LimitError(
+                f"The result is too large ({self.settings.cite('max_result_bytes')}). "
+                "Ask for less with LIMIT, or use `lodlink export`."
+            )
+        return super().write(data)
+
+
+def write_table(answer: QuerySolutions | QueryBoolean, format: str, edge: Edge, settings: Settings) -> bytes:
+    """Write the answer to SELECT or ASK."""
+    buffer = _BoundedBuffer(settings)
+    if format in _IRI_MARKERS:
+        answer.serialize(buffer, TABLE_FORMATS[format])
+        data = edge.public_after(_IRI_MARKERS[format], buffer.getvalue())
+        if format == "xml" and _NOT_XML.search(data):
+            raise NotAcceptableError("The result holds a character that XML cannot carry. Ask for JSON.")
+        return data
+    # CSV does not tell IRIs from literals, so it is made from translated TSV.
+    answer.serialize(buffer, QueryResultsFormat.TSV)
+    data = edge.public_terms(buffer.getvalue())
+    if format == "tsv":
+        return data
+    return parse_query_results(data, QueryResultsFormat.TSV).serialize(format=QueryResultsFormat.CSV) or b""
+
+
+def write_graph(triples: Iterable[Triple | Quad], format: str, edge: Edge, settings: Settings) -> bytes:
+    """Write stored triples. Quads must be of the default graph."""
+    buffer = _BoundedBuffer(settings)
+    serialize(triples, buffer, RdfFormat.N_TRIPLES)  # type: ignore[arg-type]
+    data = edge.public_ntriples(buffer.getvalue())
+    if format == "ntriples":
+        return data
+    prefixes = {prefix: iri for prefix, iri in edge.prefixes.items() if iri.encode() in data}
+    public = parse(data, RdfFormat.N_TRIPLES, lenient=True)
+    try:
+        # As a JSON-LD context, a prefix would capture IRIs whose scheme has its name.
+        written = serialize(
+            public, None, GRAPH_FORMATS[format], prefixes={} if format == "jsonld" else prefixes
+        )
+        if format == "rdfxml":
+            expat.ParserCreate(namespace_separator=" ").Parse(written or b"", True)
+    except (expat.ExpatError, OSError):
+        raise NotAcceptableError(
+            f"{GRAPH_FORMATS[format].name} cannot express a term of this result. Ask for Turtle."
+        ) from None
+    return written or b""

@@ -1,0 +1,154 @@
+"""Carrying out a SPARQL update in a draft, and noting exactly what it changes in the default graph.
+
+Oxigraph does not report what an update changed. So the operations run one by one, and each also
+writes the default-graph triples of its templates to scratch graphs, which are read and dropped.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+
+from pyoxigraph import DefaultGraph, NamedNode, Store, Triple
+
+from kb.knowledge_base import Draft, KnowledgeBase
+from kb.sources import claim
+from kb.sparql.inbound import Translator, graph_name
+from kb.sparql.network import check_offline, may_reach_out
+from kb.sparql.queries import GraphLists
+from kb.sparql.session import Session, edge_at
+from kb.sparql.tokens import Token, join, outermost, tokenize
+from lodcore.errors import InputError
+from ontology.iri import mint
+from ontology.vocab import PREFIXES
+
+_LOGS = {"DELETE": NamedNode(mint("graph", "deleting")), "INSERT": NamedNode(mint("graph", "inserting"))}
+
+
+@contextmanager
+def limited_write(session: Session, kb: KnowledgeBase) -> Iterator[Draft]:
+    """Write under the limits, which cover neither the wait for other writers nor the index."""
+    with kb.write() as draft:
+        draft.store  # noqa: B018 - opened first, so that its buffers are not charged to the request
+        session.limits.rebase()
+        with session.limits:
+            yield draft
+
+
+def run_update(session: Session, kb: KnowledgeBase, sparql: str, base: str, graphs: GraphLists) -> None:
+    """Apply every operation of an update, or none."""
+    edge = edge_at(base)
+    session.limits.rebase()
+    with session.limits:
+        check_offline(sparql, lambda store, copy: store.update(copy, base_iri=base, prefixes=PREFIXES))
+    using = "".join(
+        f" {clause} {graph_name(iri, edge)}"
+        for clause, iris in zip(("USING", "USING NAMED"), graphs, strict=True)
+        for iri in iris
+    )
+    with limited_write(session, kb) as draft:
+        updater = _Updater(draft, Translator(edge), using)
+        for operation in _operations(tokenize(sparql)):
+            updater.apply(operation)
+
+
+def _operations(tokens: list[Token]) -> Iterator[list[Token]]:
+    separators = [position for position, token in outermost(tokens) if token.text == ";"]
+    for before, end in pairwise([-1, *separators, len(tokens)]):
+        yield tokens[before + 1 : end]
+
+
+def _blocks(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of each outermost pair of braces."""
+    braces = [position for position, token in outermost(tokens) if token.text in ("{", "}")]
+    return zip(braces[::2], braces[1::2], strict=False)
+
+
+def _default_graph_triples(template: Sequence[Token]) -> list[str]:
+    """Return the stretches of a template that lie outside its GRAPH blocks."""
+    stretches, start = [], 0
+    for opening, closing in _blocks(template):
+        if opening >= 2 and template[opening - 2].key == "GRAPH":
+            stretches.append(template[start : opening - 2])
+            start = closing + 1
+    stretches.append(template[start:])
+    return [join(stretch[stretch[0].text == "." :]) for stretch in stretches if stretch]
+
+
+class _Updater:
+    def __init__(self, draft: Draft, translator: Translator, using: str) -> None:
+        self.draft = draft
+        self.translator = translator
+        self.using = using
+
+    def apply(self, operation: list[Token]) -> None:
+        tokens = self.translator.translate(operation)
+        keys = [token.key for _, token in outermost(tokens)]
+        if self.using and ("WITH" in keys or "USING" in keys):
+            raise InputError("Give the dataset either as parameters or with USING or WITH, not both.")
+        match keys:
+            case []:
+                return
+            case ["INSERT" | "DELETE", "DATA", *_]:
+                scratch = Store()
+                self._run(scratch, "INSERT " + join(tokens[1:]))
+                self._touch(scratch, DefaultGraph(), inserted=keys[0] == "INSERT")
+                self._run(self.draft.store, join(tokens))
+            case ["DELETE", "WHERE", *_]:
+                self._modify([tokens[0], *tokens[2:], Token("word", "WHERE", " "), *tokens[2:]])
+            case ["INSERT" | "DELETE", "{", *_] if "WHERE" in keys:
+                self._modify(tokens)
+            case ["WITH" | "CREATE", *_]:
+                self._run(self.draft.store, join(tokens))
+            case ["CLEAR" | "DROP" | "ADD" | "COPY" | "MOVE", *_]:
+                self._manage_graphs(tokens, keys)
+            case _:
+                # The parser also takes keywords that are run together, such as INSERTDATA.
+                raise InputError(f"Not valid SPARQL: an operation cannot begin {join(tokens[:2]).strip()!r}")
+
+    def _modify(self, tokens: list[Token]) -> None:
+        *templates, (pattern_start, _) = _blocks(tokens)
+        logged = "".join(
+            f" GRAPH {_LOGS[tokens[opening - 1].key]} {{{triples}\n}}"
+            for opening, closing in templates
+            for triples in _default_graph_triples(tokens[opening + 1 : closing])
+        )
+        opening, closing = templates[-1]
+        if tokens[opening - 1].key == "INSERT":
+            head = join(tokens[:closing]) + logged + " }"
+        else:
+            head = join(tokens[: closing + 1]) + f" INSERT {{{logged} }}"
+        clauses, pattern = join(tokens[closing + 1 : pattern_start - 1]), join(tokens[pattern_start:])
+        store = self.draft.store
+        self._run(store, f"{head}{clauses}{self.using} WHERE {pattern}")
+        for action, log in _LOGS.items():
+            self._touch(store, log, inserted=action == "INSERT")
+            store.remove_graph(log)
+
+    def _manage_graphs(self, tokens: list[Token], keys: list[str]) -> None:
+        store = self.draft.store
+        fills_default = keys[-2:] == ["TO", "DEFAULT"]
+        names_default = "DEFAULT" in keys or "ALL" in keys
+        empties_default = {"ADD": False, "COPY": fills_default}.get(keys[0], names_default)
+        if empties_default:
+            self._touch(store, DefaultGraph())
+        if fills_default and keys[-3] != "DEFAULT":
+            self._touch(store, NamedNode(self.translator.resolve(tokens[-3])), inserted=True)
+        self._run(store, join(tokens))
+
+    def _touch(self, store: Store, graph: NamedNode | DefaultGraph, *, inserted: bool = False) -> None:
+        """Note that the triples of a graph enter or leave the default graph."""
+
+        def triples() -> Iterator[Triple]:
+            return (quad.triple for quad in store.quads_for_pattern(None, None, None, graph))
+
+        self.draft.touch(triples())
+        if inserted:
+            claim(self.draft, triples())
+
+    def _run(self, store: Store, operation: str) -> None:
+        def run(store: Store, text: str) -> None:
+            store.update(text, base_iri=self.translator.base, prefixes=self.translator.prefixes)
+
+        if may_reach_out(operation):
+            check_offline(self.translator.prologue() + operation, run)
+        run(store, operation)

@@ -1,0 +1,33 @@
+"""The Flask application."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from flask import Flask
+
+from kb.sparql.engine import Engine
+from server.errors import handle_errors
+from server.gateway import Gateway
+
+if TYPE_CHECKING:
+    from lodlink.service import Lodlink
+
+# Each module has a `blueprint`.
+ROUTES = ("health", "sparql", "graph_store", "documents", "signin")
+
+
+def create_app(service: "Lodlink") -> Flask:
+    """Return the WSGI application that publishes a service."""
+    app = Flask("server")
+    limit = service.settings.max_body_bytes
+    app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
+    # Two slashes in a row can be part of a resource's name.
+    app.url_map.merge_slashes = False
+    app.extensions["lodlink"] = service
+    app.extensions["lodlink.engine"] = Engine(service.kb, service.settings)
+    app.extensions["lodlink.page_engine"] = Engine(service.kb, service.settings)
+    for name in ROUTES:
+        app.register_blueprint(import_module(f"server.{name}").blueprint)
+    handle_errors(app)
+    app.wsgi_app = Gateway(app.wsgi_app, service.settings)  # type: ignore[method-assign]
+    return app
