@@ -1,19 +1,85 @@
 """`lodlink load`: add files to the knowledge base."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cli.options import kb_option
 
+if TYPE_CHECKING:
+    from kb.load import LoadReport
+
+class_option = click.option(
+    "--class",
+    "classes",
+    multiple=True,
+    metavar="CLASS",
+    callback=lambda _, __, values: tuple(name for value in values for name in value.split(",") if name),
+    help="Keep members of this class and its subclasses: Person, dbo:City or an IRI. May be repeated.",
+)
+
+
+def subset_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `--top` and `--class`."""
+    top = click.option("--top", type=click.IntRange(1), metavar="N", help="Keep the N most linked entities.")
+    return top(class_option(function))
+
+
+def counted(count: int, noun: str) -> str:
+    """Return "1 source" or "1,200 sources"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def show_report(report: "LoadReport") -> None:
+    """Sum a load up in one line."""
+    parts = []
+    if report.loaded or report.direct:
+        parts.append(
+            f"Loaded {counted(report.triples, 'triple')} from {counted(len(report.loaded), 'source')}"
+        )
+    if report.removed:
+        parts.append(f"removed {counted(report.removed, 'old triple')}")
+    if report.bad_lines:
+        parts.append(f"skipped {counted(report.bad_lines, 'bad line')}")
+    if report.unchanged:
+        parts.append(f"{counted(len(report.unchanged), 'source')} unchanged")
+    click.echo(f"{'; '.join(parts) or 'Nothing changed'}.")
+
 
 @click.command("load")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="FILE_OR_FOLDER...")
-@click.option("--language", help="Language of wikistats or a lexicon that does not show its own.")
+@click.option(
+    "--language", metavar="TAG", help="Language of wikistats or a lexicon that does not state its own."
+)
+@subset_options
+@click.option("--starter", is_flag=True, help="Add the built-in starter entities too.")
 @kb_option
-def command(paths: tuple[Path, ...], language: str | None, kb: Path | None) -> None:
-    """Add RDF, DBpedia dumps, wikistats or a merged lexicon, and bring the index up to date."""
+def command(
+    paths: tuple[Path, ...],
+    language: str | None,
+    top: int | None,
+    classes: tuple[str, ...],
+    starter: bool,
+    kb: Path | None,
+) -> None:
+    """Add RDF, DBpedia dumps, wikistats, a lexicon or an export.
+
+    Files may be compressed, and are told apart by their content. Loading a file again changes nothing;
+    loading it after an edit replaces what it gave. A load that fails leaves the knowledge base as it was.
+
+    \b
+    Examples:
+      lodlink load my-entities.ttl
+      lodlink load --starter my-entities.ttl
+      lodlink load --top 500000 dumps/
+      lodlink load --class Person --class Organisation dumps/
+    """
+    if not paths and not starter:
+        raise click.UsageError("Name a file or folder to load.")
+    from kb.subset import Subset
     from lodlink import Lodlink
 
-    report = Lodlink(kb).load(paths, language=language, progress=True)
-    click.echo(f"Loaded {report.triples:,} triples")
+    subset = Subset(top, classes)
+    show_report(Lodlink(kb).load(paths, language=language, subset=subset, starter=starter, progress=True))

@@ -1,71 +1,102 @@
 """Put lines into a draft's store: a few in one transaction, many through the bulk loader."""
 
+import io
 from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import Self
 
-from pyoxigraph import RdfFormat
+from pyoxigraph import RdfFormat, Store
 
 from kb.generation import Draft
-from kb.lines import Lines, join, to_quads
+from kb.lines import Lines, join, split_blank_nodes, to_quads
 
-# The bulk loader holds a whole batch in memory, at about six times its size as text.
-BATCH_BYTES = 128 << 20
 BULK_FROM_LINES = 50_000
+# The bulk loader works on a million lines at a time whatever their length, so long ones end its run early.
+_LOADER_BATCH_LINES = 1_000_000
+_MAX_BATCH_BYTES = 256 << 20
 
 
 class Feeder:
-    """Loads one batch in a second thread while the caller prepares the next."""
+    """Takes valid lines in any number, in bounded memory. All are in the store when its block ends."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._thread = ThreadPoolExecutor(1)
-        self._loading: Future[None] | None = None
-        self._batch: list[bytes] = []
+        self._run: _BulkRun | None = None
+        self._plain: Lines = []
         self._with_blank_nodes: Lines = []
-        self._bytes = 0
         self.count = 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        with self._thread:
-            if failure is None and self.count:
-                self._hand_over()
-                self._wait()
+        if self._run:
+            self._run.end(abandon=failure is not None)
+        if failure is None and (self._plain or self._with_blank_nodes):
+            self._draft.store.extend(to_quads(self._plain + self._with_blank_nodes))
 
     def add(self, lines: Lines) -> None:
-        """Queue valid lines."""
-        text = join(lines)
+        """Queue lines."""
         self.count += len(lines)
-        self._bytes += len(text)
-        if b"_:" in text:
-            # The store's parsers would rename them, and a source could then never take them back.
-            self._with_blank_nodes += [line for line in lines if _may_have_blank_node(line)]
-            text = join([line for line in lines if not _may_have_blank_node(line)])
-        self._batch.append(text)
-        if self._bytes >= BATCH_BYTES:
-            self._hand_over()
+        # The bulk loader's parser would rename blank nodes, and a source could then never take them back.
+        plain, with_blank_nodes = split_blank_nodes(lines)
+        self._with_blank_nodes += with_blank_nodes
+        if len(self._with_blank_nodes) >= 4 * BULK_FROM_LINES:
+            self._draft.store.bulk_extend(to_quads(self._with_blank_nodes))
+            self._with_blank_nodes = []
+        self._plain += plain
+        if self._run is None and len(self._plain) >= BULK_FROM_LINES:
+            self._run = _BulkRun(self._draft.store)
+        if self._run and self._plain:
+            self._run.feed(self._plain)
+            self._plain = []
+            if self._run.batch_bytes > _MAX_BATCH_BYTES:
+                run, self._run = self._run, None
+                run.end()
 
-    def _hand_over(self) -> None:
-        self._wait()
-        text, self._batch, self._bytes = b"".join(self._batch), [], 0
-        with_blank_nodes, self._with_blank_nodes = self._with_blank_nodes, []
-        self._loading = self._thread.submit(self._load, text, with_blank_nodes, self.count)
 
-    def _wait(self) -> None:
-        if self._loading:
+class _BulkRun:
+    """One call of the bulk loader, which reads from this object in another thread.
+
+    The store compacts after each call, so one long call does far less work than many short ones.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.batch_bytes = 0
+        self._lines = 0
+        self._text = io.BytesIO()
+        self._offered: SimpleQueue[bytes | None] = SimpleQueue()
+        self._wanted: SimpleQueue[None] = SimpleQueue()
+        self._ended = False
+        thread = ThreadPoolExecutor(1)
+        self._loading: Future[None] = thread.submit(store.bulk_load, self, RdfFormat.N_QUADS, lenient=True)  # type: ignore[arg-type]
+        self._loading.add_done_callback(lambda _: self._wanted.put(None))
+        thread.shutdown(wait=False)
+
+    def feed(self, lines: Lines) -> None:
+        text = join(lines)
+        if (self._lines + len(lines)) // _LOADER_BATCH_LINES > self._lines // _LOADER_BATCH_LINES:
+            self.batch_bytes = 0
+        self._lines += len(lines)
+        self.batch_bytes += len(text)
+        self._offered.put(text)
+        # The loader takes the interpreter's lock for every few kilobytes, and would starve beside busy code.
+        self._wanted.get()
+        if self._loading.done():
             self._loading.result()
 
-    def _load(self, text: bytes, with_blank_nodes: Lines, count: int) -> None:
-        store = self._draft.store
-        if count < BULK_FROM_LINES:
-            store.load(text, RdfFormat.N_QUADS, lenient=True)
-            store.extend(to_quads(with_blank_nodes))
-        else:
-            store.bulk_load(text, RdfFormat.N_QUADS, lenient=True)
-            store.bulk_extend(to_quads(with_blank_nodes))
+    def end(self, abandon: bool = False) -> None:
+        self._offered.put(None if abandon else b"")
+        failure = self._loading.exception()
+        if failure and not abandon:
+            raise failure
 
-
-def _may_have_blank_node(line: bytes) -> bool:
-    return line.startswith(b"_:") or b" _:" in line
+    def read(self, size: int) -> bytes:
+        while not (data := self._text.read(size)) and not self._ended:
+            if self._text.tell():
+                self._wanted.put(None)
+            text = self._offered.get()
+            if text is None:
+                raise ValueError("The load was abandoned")
+            self._text, self._ended = io.BytesIO(text), not text
+        return data

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, islice
-from typing import BinaryIO
+from typing import Any, TypeVar
 
 import numpy as np
 import numpy.typing as npt
-from pyoxigraph import Quad, RdfFormat, Store, Triple, parse, serialize
+from pyoxigraph import Quad, RdfFormat, Store, parse, serialize
 from xxhash import xxh3_64_intdigest
 
 Lines = list[bytes]
@@ -16,11 +16,18 @@ Mask = npt.NDArray[np.bool_]
 
 HASH = np.dtype("<u8")
 BLOCK_LINES = 20_000
-_BLOCK_BYTES = 4 << 20
+_Item = TypeVar("_Item")
 
 
-def to_lines(statements: Iterable[Quad] | Iterable[Triple]) -> Lines:
-    """Spell statements as the store would."""
+def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """Gather rows or statements into lists of a block's size."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, BLOCK_LINES)):
+        yield batch
+
+
+def to_lines(statements: Iterable[Any]) -> Lines:
+    """Spell triples or quads as the store would."""
     text = serialize(statements, format=RdfFormat.N_QUADS) or b""
     lines = text.split(b"\n")[:-1]
     if b'"^^<' not in text:
@@ -32,11 +39,9 @@ def to_lines(statements: Iterable[Quad] | Iterable[Triple]) -> Lines:
     return [line for line in lines if b'"^^<' not in line] + respelt.split(b"\n")[:-1]
 
 
-def to_blocks(statements: Iterable[Quad] | Iterable[Triple]) -> Iterator[Lines]:
+def to_blocks(statements: Iterable[Any]) -> Iterator[Lines]:
     """Spell any number of statements, a block at a time."""
-    remaining = iter(statements)
-    while lines := to_lines(islice(remaining, BLOCK_LINES)):  # type: ignore[arg-type]
-        yield lines
+    return map(to_lines, batches(statements))
 
 
 def to_quads(lines: Lines) -> Iterator[Quad]:
@@ -44,15 +49,17 @@ def to_quads(lines: Lines) -> Iterator[Quad]:
     return parse(join(lines), RdfFormat.N_QUADS, lenient=True)
 
 
+def split_blank_nodes(lines: Lines) -> tuple[Lines, Lines]:
+    """Return the lines that have no blank node, and those that may have one."""
+    if b"_:" not in b"".join(lines):
+        return lines, []
+    suspect = np.array([line.startswith(b"_:") or b" _:" in line for line in lines], bool)
+    return select(lines, ~suspect), select(lines, suspect)
+
+
 def join(lines: Lines) -> bytes:
     """Return lines as the content of a file."""
     return b"\n".join([*lines, b""])
-
-
-def chunks(stream: BinaryIO) -> Iterator[bytes]:
-    """Read a stream in pieces that end where a line ends."""
-    while chunk := stream.read(_BLOCK_BYTES):
-        yield chunk if chunk.endswith(b"\n") else chunk + stream.readline()
 
 
 def hashes_of(lines: Lines) -> Hashes:
@@ -72,6 +79,8 @@ def find_in(tables: Iterable[Hashes], hashes: Hashes) -> Mask:
     probes = hashes[order]
     found = np.zeros(len(hashes), bool)
     for table in tables:
-        if len(table):
-            found[order[table.take(table.searchsorted(probes), mode="clip") == probes]] = True
+        if len(table) and len(probes):
+            hits = table.take(table.searchsorted(probes), mode="clip") == probes
+            found[order[hits]] = True
+            order, probes = order[~hits], probes[~hits]
     return found

@@ -1,21 +1,26 @@
 """Load files and folders into a knowledge base, all of them or none."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from xxhash import xxh3_128_hexdigest
 
 from kb.catalogue import STARTER, Source
+from kb.export import restore
 from kb.knowledge_base import KnowledgeBase
-from kb.lines import Lines, to_blocks
-from kb.readers.inputs import Input, Reader, find_inputs
+from kb.lines import to_blocks
+from kb.progress import Progress
+from kb.readers.inputs import EXPORT, Input, Reader, find_inputs
+from kb.readers.survey import select_entities
+from kb.readers.wikistats import FORM_COUNTS, PAIR_COUNTS
 from kb.sources import Change, changing
+from kb.subset import Selection, Subset
 
-__all__ = ["LoadReport", "Reader", "load"]
+__all__ = ["LoadReport", "Reader", "Subset", "load"]
 
 _notices = logging.getLogger("lodlink")
 
@@ -29,10 +34,12 @@ class LoadReport:
     unchanged: list[Source] = field(default_factory=list)
     removed: int = 0
     """How many triples went with the sources that were replaced."""
+    direct: int = 0
+    """How many statements of an export were restored that belong to no source."""
 
     @property
     def triples(self) -> int:
-        return sum(source.triples for source in self.loaded)
+        return self.direct + sum(source.triples for source in self.loaded)
 
     @property
     def bad_lines(self) -> int:
@@ -45,41 +52,84 @@ def load(
     *,
     language: str | None = None,
     readers: Sequence[Reader] = (),
-    subset: Any = None,
+    subset: Subset | None = None,
     progress: bool = False,
     starter: bool = False,
     names: Mapping[Path, str] | None = None,
 ) -> LoadReport:
-    """Add each file as a source, named by its path or in `names`, in place of what it gave before."""
+    """Add each file as a source, in place of what it gave before.
+
+    A source is named by its file's path unless `names` has another name. `starter` adds the starter too.
+    """
     inputs = find_inputs(map(Path, paths), language, readers, kb.folder)
-    only_lexicons = bool(inputs) and all(each.reader for each in inputs)
-    report = LoadReport()
-    with kb.draft(from_starter=only_lexicons and not starter) as draft:
+    if not inputs and not starter:
+        return LoadReport()
+    selection = select_entities(inputs, subset, progress) if subset else None
+    with kb.draft(from_starter=not starter and all(each.reader for each in inputs)) as draft:
         before = dict(draft.catalogue.sources)
-        with changing(draft) as change:
+        with changing(draft) as change, Progress("Loading", inputs, progress) as bar:
+            loading = _Loading(change, bar, selection, draft.folder)
             if starter:
                 digest, parts = kb.starter_parts()
                 triples = chain.from_iterable(part.triples() for part in parts)
-                if STARTER in before and before[STARTER].digest == digest:
-                    report.unchanged.append(before[STARTER])
-                else:
-                    report.loaded.append(change.put(Source(STARTER, STARTER, digest), to_blocks(triples)))
+                loading.given.append(change.put(Source(STARTER, STARTER, digest), to_blocks(triples)))
             for each in inputs:
-                name = (names or {}).get(each.file.path) or str(each.file.path.resolve())
-                digest = xxh3_128_hexdigest(f"{each.file.digest} {each.kind} {each.language}".encode())
-                _put(change, Source(name, each.kind, digest), each, each.blocks(draft.folder), report)
-        report.removed = change.removed
-        if change.sources == before and not kb.is_starter:
+                loading.put(each, (names or {}).get(each.file.path) or str(each.file.path.resolve()))
+        if change.sources == before and not draft.store_was_opened and not kb.is_starter:
             draft.discard()
+    report = LoadReport(removed=change.removed, direct=change.direct)
+    for source in loading.given:
+        (report.unchanged if source == before.get(source.name) else report.loaded).append(source)
     return report
 
 
-def _put(change: Change, source: Source, each: Input, blocks: Iterator[Lines], report: LoadReport) -> None:
-    known = change.sources.get(source.name)
-    if known and known.digest == source.digest:
-        report.unchanged.append(known)
-        return
-    stored = replace(change.put(source, blocks), bad_lines=each.file.bad_line_count)
-    change.sources[source.name] = stored
-    report.loaded.append(stored)
-    _notices.info("%s: %s triples", each.file.path, f"{stored.triples:,}")
+class _Loading:
+    """Puts files into a change, one after another."""
+
+    def __init__(self, change: Change, bar: Progress, selection: Selection | None, scratch: Path) -> None:
+        self._change = change
+        self._bar = bar
+        self._selection = selection
+        self._scratch = scratch
+        self._by_digest = {source.digest: source for source in change.sources.values()}
+        self._by_file_name = {Path(name).name: name for name in change.sources}
+        self.given: list[Source] = []
+
+    def put(self, each: Input, name: str) -> None:
+        if each.kind == EXPORT:
+            self.given += restore(each.file, self._change, lambda: self._bar.show(each))
+        else:
+            self.given.append(self._put_source(each, name))
+        self._bar.finish(each)
+
+    def _put_source(self, each: Input, name: str) -> Source:
+        sources = self._change.sources
+        chosen = self._selection.digest if self._selection and not each.reader else None
+        digest = xxh3_128_hexdigest(f"{each.file.digest} {each.kind} {each.language} {chosen}".encode())
+        twin = self._by_digest.get(digest)
+        if name not in sources:
+            self._follow_move(name, twin)
+        # These two tables describe the same entries.
+        overlapping = (PAIR_COUNTS, FORM_COUNTS) if each.kind in (PAIR_COUNTS, FORM_COUNTS) else ()
+        blocks = self._bar.watch(each, each.blocks(self._scratch, self._selection))
+        source = Source(name, each.kind, digest, bad_lines=twin.bad_lines if twin else 0)
+        source = self._change.put(source, blocks, overlapping)
+        if each.file.bad_line_count:
+            source = sources[name] = replace(source, bad_lines=each.file.bad_line_count)
+        self._by_digest[digest] = source
+        self._bar.tell(f"{each.file.path}: {'known already' if twin else f'{source.triples:,} triples'}")
+        return source
+
+    def _follow_move(self, name: str, twin: Source | None) -> None:
+        """A file with the content of one that is gone is that file. The same name alone proves nothing."""
+        if twin and _is_gone(twin.name) and self._change.sources.get(twin.name) == twin:
+            del self._change.sources[twin.name]
+            _notices.info("%s has moved to %s", twin.name, name)
+        elif (namesake := self._by_file_name.get(Path(name).name)) and _is_gone(namesake):
+            _notices.warning(
+                "What %s gave stays; if %s replaces it, run `lodlink drop` on it", namesake, name
+            )
+
+
+def _is_gone(name: str) -> bool:
+    return Path(name).is_absolute() and not os.path.lexists(name)

@@ -1,14 +1,16 @@
 """What one source gave: its lines, compressed, and their sorted hashes for quick tests of membership."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+from xopen import xopen
 
-from kb.lines import HASH, Hashes, Lines, chunks, join
-from lodcore.files import open_binary, zstd
+from kb.lines import HASH, Hashes, Lines, join
+from kb.syntax import chunks
+from lodcore.files import open_binary
 
 _MAPPED_FROM_BYTES = 1 << 20
 _SLICE = 1 << 22
@@ -42,13 +44,22 @@ class Record:
         return np.asarray(np.memmap(self.hashes_path, HASH, "r"))
 
 
+def tables_of(records: Iterable[Record]) -> list[Hashes]:
+    """Return sorted tables of the records' hashes. The small ones, which may be thousands, become one."""
+    small, large = [np.empty(0, HASH)], []
+    for record in records:
+        table = record.hashes()
+        (small if table.nbytes < _MAPPED_FROM_BYTES else large).append(table)
+    return [np.sort(np.concatenate(small)), *large]
+
+
 class RecordWriter:
     """Writes a record of any size in constant memory."""
 
     def __init__(self, record: Record) -> None:
         record.folder.mkdir(exist_ok=True)
         self._record = record
-        self._lines = zstd.open(record.lines_path, "wb", level=1)
+        self._lines = xopen(record.lines_path, "wb", compresslevel=1, threads=0)
         self._hashes = record.hashes_path.open("w+b")
         self.count = 0
         """How many distinct lines there are, once closed."""

@@ -1,20 +1,21 @@
 """Add, replace and drop sources. A triple stays while a source gives it, or if it was written directly."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from pyoxigraph import Quad, Triple
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Triple
 
 from kb.catalogue import CLAIMED, Source, records_folder
 from kb.feeder import Feeder
-from kb.generation import Draft
+from kb.generation import Draft, Generation
 from kb.knowledge_base import KnowledgeBase
 from kb.lines import HASH, Hashes, Lines, Mask, find_in, hashes_of, select, to_blocks, to_quads
-from kb.record import Record, RecordWriter
+from kb.record import Record, RecordWriter, tables_of
 from lodcore.errors import NotFoundError
 
 # Compaction rewrites the whole store, so it pays only after a change of some size.
@@ -28,67 +29,90 @@ class Change:
     def __init__(self, draft: Draft, feeder: Feeder) -> None:
         self.sources = draft.catalogue.sources
         self.removed = 0
+        self.direct = 0
         self._draft = draft
         self._feeder = feeder
-        self._folder = records_folder(draft.folder)
         self._old = _previous_records(draft)
-        self._new: dict[str, Record] = {}
+        self._records = dict(self._old)
         self._counts = {source.digest: source.triples for source in self.sources.values()}
-        self._claimed = _read_claims(draft)
-        self._edited = draft.catalogue.edited and draft.previous is not None
+        self._claimed = [_read_claims(draft)]
+        # After direct writes, only the store itself knows what it holds.
+        self._edited = draft.previous if draft.catalogue.edited else None
 
-    def put(self, source: Source, blocks: Iterable[Lines]) -> Source:
-        """Make a source give these lines, in place of any that it gave. Known content is not read again."""
-        if source.digest not in self._counts:
-            record = Record(self._folder, source.digest)
-            with RecordWriter(record) as writer:
-                for lines in blocks:
-                    hashes = hashes_of(lines)
-                    writer.write(lines, hashes)
-                    self._add(select(lines, self._missing(lines, hashes)))
-            self._new[source.digest] = record
-            self._counts[source.digest] = writer.count
+    def put(self, source: Source, blocks: Iterable[Lines], overlapping: Container[str] = ()) -> Source:
+        """Make a source give these lines, in place of any that it gave. Known content is not read again.
+
+        `overlapping` names kinds of source that give many of the same lines, which need not be stored twice.
+        """
+        replaced = self.sources.get(source.name)
+        if replaced and replaced.digest == source.digest:
+            return replaced
+        if source.digest not in self._records:
+            others = self.sources.values() if overlapping else ()
+            alike = [other for other in others if other.kind in overlapping]
+            self._record(source.digest, blocks, [replaced, *alike] if replaced else alike)
         self.sources[source.name] = replace(source, triples=self._counts[source.digest])
         return self.sources[source.name]
 
     def put_directly(self, lines: Lines) -> None:
         """Add lines that belong to no source, as a SPARQL update would."""
-        hashes = hashes_of(lines)
-        self._claim(hashes[_given_by([*self._old.values(), *self._new.values()], hashes)])
-        self._draft.catalogue.edited = True
-        self._add(lines)
+        if lines:
+            self._draft.catalogue.edited = True
+            self._claimed.append(hashes_of(lines))
+            missing = select(lines, ~_stored(self._draft.previous, lines))
+            self.direct += len(missing)
+            self._add(missing)
+
+    def put_graph(self, name: NamedNode) -> None:
+        """Add a named graph, which may stay empty."""
+        if not (self._draft.previous and self._draft.previous.store.contains_named_graph(name)):
+            self._draft.catalogue.edited = True
+            self._draft.store.add_graph(name)
 
     def remove_stale(self) -> None:
         """Remove what only the sources that are gone gave."""
         wanted = {source.digest for source in self.sources.values()}
-        records = self._old | self._new
-        kept = [record for digest, record in records.items() if digest in wanted]
-        for digest in records.keys() - wanted:
-            for lines in records[digest].blocks():
-                hashes = hashes_of(lines)
-                stale = select(lines, ~_given_by(kept, hashes) & ~find_in([self._claimed], hashes))
+        gone = [record for digest, record in self._records.items() if digest not in wanted]
+        claimed = np.unique(np.concatenate(self._claimed))
+        if not gone and not len(claimed):
+            return
+        # The newest first, since an edited file gives most of its lines again.
+        kept = tables_of(record for digest, record in reversed(self._records.items()) if digest in wanted)
+        for record in gone:
+            for lines in record.blocks():
+                stale = select(lines, ~find_in([*kept, claimed], hashes_of(lines)))
                 self._draft.touch(to_quads(stale))
-                for quad in to_quads(stale):
-                    self._draft.store.remove(quad)
+                _remove(self._draft, stale)
                 self.removed += len(stale)
-        _write_claims(self._draft, self._claimed[_given_by(kept, self._claimed)])
+        _write_claims(self._draft, claimed[find_in(kept, claimed)])
 
-    def _missing(self, lines: Lines, hashes: Hashes) -> Mask:
-        """Tell which lines the store lacks."""
-        unseen = ~_given_by(self._new.values(), hashes)
-        given = _given_by(self._old.values(), hashes)
-        if not self._edited or self._draft.previous is None:
-            return unseen & ~given
-        # After direct writes, only the store knows what it holds.
-        stored = np.fromiter(map(self._draft.previous.store.__contains__, to_quads(lines)), bool, len(lines))
-        self._claim(hashes[stored & ~given])
-        if len(self._claimed):
-            self._claimed = np.setdiff1d(self._claimed, hashes[unseen & ~stored])
-        return unseen & ~stored
+    def _record(self, digest: str, blocks: Iterable[Lines], alike: list[Source]) -> None:
+        certain = (each.digest for each in alike if not (self._edited and each.digest in self._old))
+        stored = tables_of(self._records[digest] for digest in certain)
+        record = Record(records_folder(self._draft.folder), digest)
+        with RecordWriter(record) as writer:
+            for lines in blocks:
+                hashes = hashes_of(lines)
+                writer.write(lines, hashes)
+                unknown = ~find_in(stored, hashes)
+                lines = select(lines, unknown)
+                self._add(self._not_yet_stored(lines, hashes[unknown]) if self._edited else lines)
+        self._records[digest] = record
+        self._counts[digest] = writer.count
 
-    def _claim(self, hashes: Hashes) -> None:
-        if len(hashes):
-            self._claimed = np.union1d(self._claimed, hashes)
+    def _not_yet_stored(self, lines: Lines, hashes: Hashes) -> Lines:
+        stored = _stored(self._edited, lines)
+        if stored.any():
+            # What the store holds and no source gave was written directly.
+            self._claimed.append(hashes[stored][~find_in(self._old_tables, hashes[stored])])
+        if len(self._claimed[0]):
+            # What an update has deleted since it inserted it is claimed no more.
+            self._claimed[0] = np.setdiff1d(self._claimed[0], hashes[~stored])
+        return select(lines, ~stored)
+
+    @cached_property
+    def _old_tables(self) -> list[Hashes]:
+        return tables_of(self._old.values())
 
     def _add(self, lines: Lines) -> None:
         if self._draft.touched is not None:
@@ -103,7 +127,8 @@ def changing(draft: Draft) -> Iterator[Change]:
         change = Change(draft, feeder)
         yield change
     change.remove_stale()
-    if feeder.count + change.removed >= _COMPACT_FROM_LINES:
+    size = sum(source.triples for source in change.sources.values())
+    if feeder.count + change.removed >= max(_COMPACT_FROM_LINES, size // 10):
         _notices.info("Compacting the store")
         draft.store.flush()
         draft.store.optimize()
@@ -112,8 +137,8 @@ def changing(draft: Draft) -> Iterator[Change]:
 
 def claim(draft: Draft, statements: Iterable[Quad] | Iterable[Triple]) -> None:
     """Note statements that an update inserted, so that they stay when a source that also gave them goes."""
-    records = _previous_records(draft).values()
-    claimed = [hashes[_given_by(records, hashes)] for hashes in map(hashes_of, to_blocks(statements))]
+    given = tables_of(_previous_records(draft).values())
+    claimed = [hashes[find_in(given, hashes)] for hashes in map(hashes_of, to_blocks(statements))]
     if any(map(len, claimed)):
         _write_claims(draft, np.unique(np.concatenate([_read_claims(draft), *claimed])))
 
@@ -139,8 +164,20 @@ def _matches(name: str, sources: dict[str, Source]) -> list[str]:
     return endings
 
 
-def _given_by(records: Iterable[Record], hashes: Hashes) -> Mask:
-    return find_in((record.hashes() for record in records if len(hashes)), hashes)
+def _stored(generation: Generation | None, lines: Lines) -> Mask:
+    if generation is None:
+        return np.zeros(len(lines), bool)
+    return np.fromiter(map(generation.store.__contains__, to_quads(lines)), bool, len(lines))
+
+
+def _remove(draft: Draft, lines: Lines) -> None:
+    graphs = set()
+    for quad in to_quads(lines):
+        draft.store.remove(quad)
+        graphs.add(quad.graph_name)
+    for graph in graphs - {DefaultGraph()}:
+        if not any(draft.store.quads_for_pattern(None, None, None, graph)):
+            draft.store.remove_graph(graph)
 
 
 def _previous_records(draft: Draft) -> dict[str, Record]:
@@ -150,17 +187,15 @@ def _previous_records(draft: Draft) -> dict[str, Record]:
     return {each.digest: Record(folder, each.digest) for each in draft.previous.catalogue.sources.values()}
 
 
-def read_claims(generation_folder: Path) -> Hashes | None:
+def read_claims(generation_folder: Path) -> Hashes:
     """Return the hashes of the triples that a source gave and an update inserted too."""
     record = Record(records_folder(generation_folder), CLAIMED)
-    return record.hashes() if record.hashes_path.exists() else None
+    return np.array(record.hashes()) if record.hashes_path.exists() else np.empty(0, HASH)
 
 
 def _read_claims(draft: Draft) -> Hashes:
-    claims = read_claims(draft.folder)
-    if claims is None and draft.previous:
-        claims = read_claims(draft.previous.folder)
-    return np.empty(0, HASH) if claims is None else np.array(claims)
+    rewritten = Record(records_folder(draft.folder), CLAIMED).hashes_path.exists()
+    return read_claims(draft.previous.folder if draft.previous and not rewritten else draft.folder)
 
 
 def _write_claims(draft: Draft, claims: Hashes) -> None:

@@ -15,7 +15,7 @@ MAX_DEPTH = 100
 MAX_ENTITY_CHARS = 4096
 MAX_ENTITIES = 1000
 BOM = b"\xef\xbb\xbf"
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 4 << 20
 
 # Brackets inside these tokens do not nest. The group is a long string that the chunk's end cut off.
 _TURTLE_OPAQUE = re.compile(
@@ -31,6 +31,11 @@ _STEPS = {b"<<": 1, b">>": -1, b"[": 1, b"{": 1, b"]": -1, b"}": -1}
 def parse_rdf(data: bytes | BinaryIO, format: RdfFormat, base_iri: str | None = None) -> Iterator[Quad]:
     """Yield the quads of a document. Raises `InputError` or `LimitError`, and never fetches anything."""
     stream = io.BytesIO(data) if isinstance(data, bytes) else data
+    return parse_pieces(chunks(stream), format, base_iri)
+
+
+def parse_pieces(pieces: Iterator[bytes], format: RdfFormat, base_iri: str | None = None) -> Iterator[Quad]:
+    """Like `parse_rdf`, for a document in pieces that end where lines end."""
     check: Callable[[bytes], None]
     if format == RdfFormat.RDF_XML:
         check = _XmlCheck()
@@ -38,12 +43,19 @@ def parse_rdf(data: bytes | BinaryIO, format: RdfFormat, base_iri: str | None = 
         check = _JsonCheck()
     else:
         check = _TurtleCheck()
+    name = "Turtle or TriG" if format == RdfFormat.TRIG else format.name
     try:
-        yield from parse(_Checked(stream, check), format, base_iri=base_iri)
+        yield from parse(_Checked(pieces, check), format, base_iri=base_iri)
     except SyntaxError as error:
-        raise InputError(f"Not valid {format.name}: {one_line(error.msg)}") from None
+        raise InputError(f"Not valid {name}: {one_line(error.msg)}") from None
     except (ValueError, MemoryError, expat.ExpatError) as error:
-        raise InputError(f"Not valid {format.name}: {one_line(str(error))}") from None
+        raise InputError(f"Not valid {name}: {one_line(str(error))}") from None
+
+
+def chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """Read a stream in pieces that end where a line ends."""
+    while chunk := stream.read(_CHUNK_BYTES):
+        yield chunk if chunk.endswith(b"\n") else chunk + stream.readline()
 
 
 def one_line(message: str) -> str:
@@ -60,8 +72,8 @@ def check_triple_terms(lines: bytes) -> None:
 class _Checked(io.RawIOBase):
     """A stream that shows whole lines to a check before it hands them on."""
 
-    def __init__(self, stream: BinaryIO, check: Callable[[bytes], None]) -> None:
-        self._stream = stream
+    def __init__(self, pieces: Iterator[bytes], check: Callable[[bytes], None]) -> None:
+        self._pieces = pieces
         self._check = check
         self._ready = io.BytesIO()
         self._prefix = BOM
@@ -72,7 +84,7 @@ class _Checked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if count := self._ready.readinto(buffer):
             return count
-        chunk = (self._stream.read(_CHUNK_BYTES) + self._stream.readline()).removeprefix(self._prefix)
+        chunk = next(self._pieces, b"").removeprefix(self._prefix)
         self._prefix = b""
         self._check(chunk)
         self._ready = io.BytesIO(chunk)

@@ -1,50 +1,38 @@
 """Open users' files, plain or compressed, and copy folders cheaply."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import shutil
 import sys
-import zlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
+
+from xopen import xopen
 
 from lodcore.errors import InputError
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
-
-__all__ = ["decompressed", "link_file", "link_tree", "open_binary", "open_text", "zstd"]
-
-# The bytes decide, not the name: DBpedia publishes `.bzip2`, and browsers unpack `.gz` without renaming it.
-_OPENERS: dict[tuple[bytes, ...], Callable[..., Any]] = {
-    (b"\x1f\x8b",): gzip.open,
-    tuple(b"BZh%d" % level for level in range(1, 10)): bz2.open,
-    (b"\xfd7zXZ\x00",): lzma.open,
-    (b"\x28\xb5\x2f\xfd",): zstd.open,
-}
+    from backports import zstd as zstd
 
 
-class _Archive(io.RawIOBase):
-    """A decompressing stream whose failures name the file."""
+class _Content(io.RawIOBase):
+    """A file's unpacked bytes, whose failures name the file."""
 
-    def __init__(self, file: io.BufferedReader, opener: Callable[..., Any]) -> None:
+    def __init__(self, file: BinaryIO, name: Path | str) -> None:
         self._file = file
-        self._stream = opener(file, "rb")
+        self._name = name
+        self._stream = xopen(file, "rb", threads=0)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            return int(self._stream.readinto(buffer))
-        except (EOFError, OSError, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
-            raise InputError(f"{self._file.name} is a truncated or damaged archive ({error})") from None
+            return int(self._stream.readinto(buffer))  # type: ignore[attr-defined]
+        except Exception as error:  # Each decompressor has errors of its own.
+            raise InputError(f"{self._name} is truncated or damaged: {error}") from None
 
     def close(self) -> None:
         self._stream.close()
@@ -52,18 +40,20 @@ class _Archive(io.RawIOBase):
         super().close()
 
 
-def decompressed(file: io.BufferedReader) -> BinaryIO:
+def open_raw(path: Path | str) -> BinaryIO:
+    """Open a file without its name, which xopen would trust over its bytes."""
+    with Path(path).open("rb") as named:
+        return os.fdopen(os.dup(named.fileno()), "rb")
+
+
+def decompressed(file: BinaryIO, name: Path | str = "The input") -> BinaryIO:
     """Return the content of an open file, unpacked if it is gzip, bzip2, xz or Zstandard."""
-    head = file.peek(8)
-    for signatures, opener in _OPENERS.items():
-        if head.startswith(signatures):
-            return io.BufferedReader(_Archive(file, opener), 1 << 16)
-    return file
+    return io.BufferedReader(_Content(file, name), 1 << 16)
 
 
 def open_binary(path: Path | str) -> BinaryIO:
     """Open a file, plain or compressed. Reading a damaged archive raises `InputError`."""
-    return decompressed(Path(path).open("rb"))
+    return decompressed(open_raw(path), path)
 
 
 def open_text(path: Path | str) -> TextIO:

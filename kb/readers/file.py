@@ -1,6 +1,5 @@
 """A file that is being loaded: its content, how far it has been read, and its bad lines."""
 
-import io
 import logging
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,14 +9,19 @@ from typing import BinaryIO
 
 from xxhash import xxh3_128
 
-from kb.lines import chunks
-from kb.syntax import BOM, one_line
-from lodcore.files import decompressed
+from kb.syntax import BOM, chunks, one_line
+from lodcore.files import decompressed, open_raw
 
 HEAD_BYTES = 1 << 16
 REPORTED_BAD_LINES = 20
-_COMPRESSED = {".gz", ".bz2", ".bzip2", ".xz", ".zst"}
+COMPRESSED = {".gz", ".bz2", ".bzip2", ".xz", ".zst"}
 _notices = logging.getLogger("lodlink")
+
+
+def extension_of(path: Path) -> str:
+    """Return a name's last suffix before that of the compression, in lower case and without its dot."""
+    suffixes = [suffix for suffix in map(str.lower, path.suffixes) if suffix not in COMPRESSED]
+    return suffixes[-1][1:] if suffixes else ""
 
 
 class InputFile:
@@ -25,8 +29,9 @@ class InputFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.size = path.stat().st_size
         self.bad_line_count = 0
-        self._raw: io.BufferedReader | None = None
+        self._raw: BinaryIO | None = None
         self._last_bad_line = 0
 
     @cached_property
@@ -39,7 +44,7 @@ class InputFile:
     def head_lines(self) -> list[bytes]:
         """The whole lines of the head that are not blank."""
         lines = self.head.removeprefix(BOM).splitlines()
-        whole = lines if len(self.head) < HEAD_BYTES or len(lines) == 1 else lines[:-1]
+        whole = lines if self.is_small or len(lines) == 1 else lines[:-1]
         return [line for line in whole if line.strip()]
 
     @cached_property
@@ -50,26 +55,29 @@ class InputFile:
 
     @property
     def extension(self) -> str:
-        """The name's last suffix before that of the compression, in lower case."""
-        suffixes = [suffix for suffix in map(str.lower, self.path.suffixes) if suffix not in _COMPRESSED]
-        return suffixes[-1][1:] if suffixes else ""
+        return extension_of(self.path)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the head is all of the content."""
+        return len(self.head) < HEAD_BYTES
 
     @property
     def named_as_archive(self) -> bool:
         """Whether the name says that the file is compressed."""
-        return self.path.suffix.lower() in _COMPRESSED
+        return self.path.suffix.lower() in COMPRESSED
 
     @property
     def position(self) -> int:
         """How many bytes of the file the latest reading has taken."""
         if self._raw is None:
             return 0
-        return self.path.stat().st_size if self._raw.closed else self._raw.tell()
+        return self.size if self._raw.closed else self._raw.tell()
 
     def open(self) -> BinaryIO:
         """Return the content from its start."""
-        self._raw = self.path.open("rb")
-        return decompressed(self._raw)
+        self._raw = open_raw(self.path)
+        return decompressed(self._raw, self.path)
 
     def numbered_chunks(self) -> Iterator[tuple[int, bytes]]:
         """Yield pieces of whole lines, each with the number of its first line."""

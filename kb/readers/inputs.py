@@ -9,12 +9,15 @@ from typing import Protocol
 
 from pyoxigraph import Literal, RdfFormat, Triple
 
+from kb.export import HEADER
 from kb.lines import Lines, to_blocks
 from kb.readers import rdf, wikistats
+from kb.readers.anchors import count_anchors
 from kb.readers.file import InputFile
+from kb.subset import Selection
 from lodcore.errors import InputError
 
-RDF, LEXICON = "rdf", "lexicon"
+RDF, LEXICON, EXPORT = "rdf", "lexicon", "export"
 _notices = logging.getLogger("lodlink")
 
 
@@ -36,14 +39,15 @@ class Input:
     reader: Reader | None = None
     language: str | None = None
 
-    def blocks(self, scratch: Path) -> Iterator[Lines]:
-        """Yield the lines that the file gives the store."""
+    def blocks(self, scratch: Path, selection: Selection | None) -> Iterator[Lines]:
+        """Yield the lines that the file gives the store. `scratch` is a folder for temporary files."""
         if self.syntax:
-            yield from rdf.read_rdf(rdf.read_statements(self.file, self.syntax), scratch)
+            blocks = rdf.read_rdf(self.file, self.syntax)
+            yield from count_anchors(map(selection.filter, blocks) if selection else blocks, scratch)
         elif self.reader:
             yield from to_blocks(self.reader.triples(self.file.path, self.language))
         else:
-            yield from wikistats.read_table(self.file, self.kind, self.language or "und", scratch)
+            yield from wikistats.Table(self.file, self.language or "und", scratch, selection).read(self.kind)
 
 
 def find_inputs(
@@ -65,7 +69,7 @@ def find_inputs(
         else:
             raise InputError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}")
         inputs.update((each.file.path.resolve(), each) for each in found if each)
-    _settle_languages([each for each in inputs.values() if not each.syntax and not each.reader], language)
+    _settle_languages([each for each in inputs.values() if each.kind in wikistats.KINDS], language)
     return list(inputs.values())
 
 
@@ -103,6 +107,8 @@ def _in_folder(file: InputFile, language: str | None, readers: Sequence[Reader])
 def _recognise(file: InputFile, language: str | None, readers: Sequence[Reader]) -> Input | None:
     if _unreadable(file):
         return None
+    if file.head_lines and file.head_lines[0].startswith(HEADER):
+        return Input(file, EXPORT)
     if syntax := rdf.syntax_by_content(file):
         return Input(file, RDF, syntax)
     if table := wikistats.table_kind(file):
@@ -121,7 +127,7 @@ def _unreadable(file: InputFile) -> str | None:
         return "is a zip or tar archive: unpack it, and load what it holds"
     if start.lstrip().startswith((b"<!doctype html", b"<html")) or (b"<html" in start and b"<?xml" in start):
         return "is a web page, not data: the download may have failed"
-    if not file.path.stat().st_size and file.named_as_archive:
+    if not file.size and file.named_as_archive:
         return "is an empty archive: the download may have failed"
     return None
 

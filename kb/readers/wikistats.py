@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import compress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pyoxigraph import Literal, NamedNode
 
-from kb.lines import Lines
+from kb.lines import Lines, batches
 from kb.readers.file import InputFile
 from kb.readers.surface_forms import Entries, count_line, in_blocks
 from kb.readers.tally import Tally
+from kb.subset import Selection
 from ontology.iri import respell, split_resource
 from ontology.vocab import LL
 
 URI_COUNTS, PAIR_COUNTS = "uriCounts", "pairCounts"
 FORM_COUNTS, TOKEN_COUNTS = "sfAndTotalCounts", "tokenCounts"
+KINDS = URI_COUNTS, PAIR_COUNTS, FORM_COUNTS, TOKEN_COUNTS
 CONTEXT_WORDS = 50
 
 _IRI = rb"(?:[a-z]+://|urn:)[^\t]+"
@@ -32,7 +35,7 @@ _NAMED_LANGUAGE = re.compile(r"lang=([a-z]{2,3}(?:-[a-z0-9]{2,8})*)(?![a-z])")
 _PLAIN_RESOURCE = re.compile(r"http://(?:(?!en\.|www\.)[a-z]+\.)?dbpedia\.org/resource/[\w(),.'-]+", re.ASCII)
 _MAX_COUNT = 1 << 48
 
-_Row = TypeVar("_Row")
+_Row = TypeVar("_Row", bound=tuple[Any, ...])
 
 
 def table_kind(file: InputFile) -> str | None:
@@ -62,19 +65,6 @@ def entity_language(file: InputFile) -> str | None:
     return max(votes, key=votes.__getitem__, default=None)
 
 
-def read_table(file: InputFile, kind: str, language: str, scratch: Path) -> Iterator[Lines]:
-    """Yield what a table says. Repeated rows are summed."""
-    if kind == TOKEN_COUNTS:
-        rows = _rows(file, _token_row)
-        return in_blocks(
-            [f"<{entity}> <{LL}contextWords> {Literal(words)}@{language} ."]
-            for entity, words in rows
-            if words
-        )
-    read = {URI_COUNTS: _in_links, PAIR_COUNTS: _senses, FORM_COUNTS: _form_counts}[kind]
-    return in_blocks(read(file, Entries(language), Tally(scratch)))
-
-
 def in_link_counts(file: InputFile) -> Iterator[tuple[str, int]]:
     """Yield the rows of uriCounts."""
     return _rows(file, lambda cells: (_entity(_columns(cells, 2, 3)[-2]), _count(cells[-1])))
@@ -85,32 +75,60 @@ def pair_counts(file: InputFile) -> Iterator[tuple[str, str, int]]:
     return _rows(file, lambda cells: (_form(_columns(cells, 3, 3)[0]), _entity(cells[1]), _count(cells[2])))
 
 
-def _in_links(file: InputFile, entries: Entries, tally: Tally) -> Iterator[list[str]]:
-    for entity, count in in_link_counts(file):
-        tally.add(entity.encode(), count)
-    for key, count in tally.totals():
-        yield [count_line(key.decode(), "inLinkCount", count)]
+class Table:
+    """Turns one table into lines. Repeated rows are summed."""
 
+    def __init__(self, file: InputFile, language: str, scratch: Path, selection: Selection | None) -> None:
+        self._file = file
+        self._language = language
+        self._entries = Entries(language)
+        self._tally = Tally(scratch)
+        self._selection = selection
 
-def _senses(file: InputFile, entries: Entries, tally: Tally) -> Iterator[list[str]]:
-    for form, entity, count in pair_counts(file):
-        tally.add(f"{form}\t{entity}".encode(), count)
-    rows = ((key.decode().partition("\t"), count) for key, count in tally.totals())
-    yield from entries.senses((form, entity, count) for (form, _, entity), count in rows)
+    def read(self, kind: str) -> Iterator[Lines]:
+        """Yield what the table says."""
+        readers = self._in_links, self._senses, self._form_counts, self._context_words
+        return in_blocks(readers[KINDS.index(kind)]())
 
+    def _in_links(self) -> Iterator[list[str]]:
+        for entity, count in self._selected(in_link_counts(self._file), 0):
+            self._tally.add(entity.encode(), count)
+        for key, count in self._tally.totals():
+            yield [count_line(key.decode(), "inLinkCount", count)]
 
-def _form_counts(file: InputFile, entries: Entries, tally: Tally) -> Iterator[list[str]]:
-    for form, linked, seen in _rows(file, _form_row):
-        # -1 marks a lower-cased helper row, which is no form.
-        if linked != -1:
-            tally.add(form.encode(), linked << 64 | seen)
-    for key, both in tally.totals():
-        linked, seen = divmod(both, 1 << 64)
-        entry, lines = entries.entry(key.decode())
-        lines.append(count_line(entry, "timesLinked", linked))
-        if seen:
-            lines.append(count_line(entry, "timesSeen", max(seen, linked)))
-        yield lines
+    def _senses(self) -> Iterator[list[str]]:
+        for form, entity, count in self._selected(pair_counts(self._file), 1):
+            self._tally.add(f"{form}\t{entity}".encode(), count)
+        rows = ((key.decode().partition("\t"), count) for key, count in self._tally.totals())
+        return self._entries.senses((form, entity, count) for (form, _, entity), count in rows)
+
+    def _form_counts(self) -> Iterator[list[str]]:
+        for form, linked, seen in self._selected(_rows(self._file, _form_row), None):
+            # -1 marks a lower-cased helper row, which is no form.
+            if linked != -1:
+                self._tally.add(form.encode(), linked << 64 | seen)
+        for key, both in self._tally.totals():
+            linked, seen = divmod(both, 1 << 64)
+            entry, lines = self._entries.entry(key.decode())
+            lines.append(count_line(entry, "timesLinked", linked))
+            if seen:
+                lines.append(count_line(entry, "timesSeen", max(seen, linked)))
+            yield lines
+
+    def _context_words(self) -> Iterator[list[str]]:
+        for entity, words in self._selected(_rows(self._file, _token_row), 0):
+            if words:
+                yield [f"<{entity}> <{LL}contextWords> {Literal(words)}@{self._language} ."]
+
+    def _selected(self, rows: Iterator[_Row], entity_column: int | None) -> Iterator[_Row]:
+        """Keep the rows of the chosen entities; without a column of entities, those of their forms."""
+        if self._selection is None:
+            return rows
+        test = self._selection.has_forms if entity_column is None else self._selection.has
+        column = entity_column or 0
+        return (
+            row for batch in batches(rows) for row in compress(batch, test([row[column] for row in batch]))
+        )
 
 
 def _rows(file: InputFile, read: Callable[[list[str]], _Row]) -> Iterator[_Row]:
