@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -22,21 +22,22 @@ class Alignment(NamedTuple):
 
 def align(sources: Sequence[Source]) -> Alignment:
     """Line the sources up. A score without a part of speech holds for each that other sources give."""
-    all_words: set[Word] = set().union(*(source.scores for source in sources))
-    tagged = {lemma for lemma, tag in all_words if tag}
-    words = sorted(word for word in all_words if word[1] or word[0] not in tagged)
-    untagged = [(lemma, ANY_PART_OF_SPEECH) for lemma, _ in words]
-    scores = np.empty((len(words), len(sources)), order="F")
-    unspecified = np.zeros(scores.shape, np.int8, order="F")
+    numbers: dict[Word, int] = defaultdict(count().__next__)
+    rows = [np.fromiter(map(numbers.__getitem__, source.scores), int) for source in sources]
+    # The last row stays empty.
+    scores = np.full((len(numbers) + 1, len(sources)), np.nan)
+    unspecified = np.zeros(scores.shape, np.int8)
     for column, source in enumerate(sources):
-        keys = words
-        if tagged and any(not tag for _, tag in source.scores):
-            keys = [
-                word if word in source.scores else bare for word, bare in zip(words, untagged, strict=True)
-            ]
-        scores[:, column] = np.fromiter(map(source.scores.get, keys, repeat(np.nan)), float, len(keys))
-        if source.unspecified:
-            unspecified[:, column] = list(map(source.unspecified.get, keys, repeat(0)))
+        scores[rows[column], column] = np.fromiter(source.scores.values(), float)
+        unspecified[[numbers[word] for word in source.unspecified], column] = list(
+            source.unspecified.values()
+        )
+    tagged = {lemma for lemma, tag in numbers if tag}
+    words = sorted((word for word in numbers if word[1] or word[0] not in tagged), key="\0".join)
+    untagged = [(lemma, ANY_PART_OF_SPEECH) for lemma, _ in words]
+    own, bare = (np.fromiter(map(numbers.get, keys, repeat(-1)), int) for keys in (words, untagged))
+    lacks = np.isnan(scores[own])
+    scores, unspecified = (np.asfortranarray(np.where(lacks, x[bare], x[own])) for x in (scores, unspecified))
     return Alignment(words, scores, unspecified, _gather_forms(sources, words, untagged))
 
 
@@ -48,5 +49,5 @@ def _gather_forms(sources: Sequence[Source], words: list[Word], untagged: list[W
     return {
         word: forms[word] | forms[bare]
         for word, bare in zip(words, untagged, strict=True)
-        if forms.get(word) or forms.get(bare)
+        if forms and (forms.get(word) or forms.get(bare))
     }

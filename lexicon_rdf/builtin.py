@@ -1,5 +1,6 @@
 """The English and German lexicons that serve out of the box, merged from those that our dependencies ship."""
 
+import tomllib
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 NAME = "built-in"
 _FORMAT = 1
+_NEWS_WORDS = Path(__file__).parent / "news_words.toml"
 # By language and source: the package, the file in it, and its credit.
 _FILES = {
     "en": {
@@ -48,17 +50,28 @@ def _paths(language: str) -> dict[str, Path]:
 @cache
 def builtin_lexicon(language: str) -> "Lexicon":
     """Return the built-in lexicon of one of `LANGUAGES`."""
+    from lexicon_rdf.lexicon import Source
     from lexicon_rdf.merge import merge
     from lexicon_rdf.readers import read_source
 
-    return merge([read_source(name, [path]) for name, path in _paths(language).items()], language).lexicon
+    sources = [read_source(name, [path]) for name, path in _paths(language).items()]
+    if language == "en":
+        news = tomllib.loads(_NEWS_WORDS.read_text("utf-8"))
+        ambiguous = set(news["ambiguous"].split())
+        for source in sources:
+            source.scores = {word: score for word, score in source.scores.items() if word[0] not in ambiguous}
+        scores = {
+            (word, ""): float(score) for score, words in news["ratings"].items() for word in words.split()
+        }
+        sources.append(Source("lodlink", scores))
+    return merge(sources, language).lexicon
 
 
 @cache
 def fingerprint() -> str:
     """Return a name that changes when the built-in lexicons do."""
     sizes = [path.stat().st_size for language in LANGUAGES for path in _paths(language).values()]
-    return xxhash.xxh32_hexdigest(repr((_FORMAT, sizes)).encode())
+    return xxhash.xxh32_hexdigest(repr((_FORMAT, sizes)).encode() + _NEWS_WORDS.read_bytes())
 
 
 def triples() -> Iterator["Triple"]:
@@ -67,4 +80,5 @@ def triples() -> Iterator["Triple"]:
 
     for language, files in _FILES.items():
         credit = "; ".join(credit for *_, credit in files.values())
+        credit += "; lodlink's model-labelled news words" if language == "en" else ""
         yield from store_triples(builtin_lexicon(language), NAME, title=f"Built-in lexicon, from {credit}")

@@ -13,7 +13,7 @@ from lexicon_rdf.lexicon import Floats
 
 Mask = npt.NDArray[np.bool_]
 
-_FEWEST_WORDS = 20
+_FEWEST_WORDS, _SAMPLE_WORDS = 20, 5000
 _SAME_RATIO = 1e-3
 # Agreement beyond chance, as Cohen's kappa. Independent raters on a scale of a few steps can come close
 # to the first figure, but do not repeat dozens of different numbers.
@@ -46,7 +46,7 @@ def find_copies(scores: Floats, is_direction: Mask) -> list[Copy]:
             same = _repeated_directions(same_sign[shared])
         else:
             shared = measured[:, first] & measured[:, second]
-            same = _repeated_scores(scores[shared, first], scores[shared, second])
+            same = _repeated_scores(scores[:, first][shared], scores[:, second][shared])
         if same is None:
             continue
         # Where the measured scores are copied wholesale, so are the neutral and unspecified ones.
@@ -67,13 +67,14 @@ def _repeated_directions(same: Mask) -> Mask | None:
 
 def _repeated_scores(first: Floats, second: Floats) -> Mask | None:
     """Return which scores are copied, or None if the two agree no more than independent sources do."""
-    ratios = second / first
+    sample = slice(None, None, len(first) // _SAMPLE_WORDS + 1)
+    ratios = second[sample] / first[sample]
     if (ratios > 0).sum() < _FEWEST_WORDS:
         return None
     steps, counts = np.unique(np.round(np.log(ratios[ratios > 0]) / _SAME_RATIO), return_counts=True)
-    ratio = np.exp(steps[counts.argmax()] * _SAME_RATIO)
-    same = np.isclose(ratios, ratio, rtol=2 * _SAME_RATIO, atol=0)
-    chance = _chance_of_equal_size(np.abs(first) * ratio, np.abs(second))
+    expected = first * np.exp(steps[counts.argmax()] * _SAME_RATIO)
+    same = np.abs(second - expected) <= 2 * _SAME_RATIO * np.abs(expected)
+    chance = _chance_of_equal_size(np.abs(expected[sample]), np.abs(second[sample]))
     if chance > 0.9:
         return _repeated_directions(same)
     kappa = (same.mean() - chance) / (1 - chance)

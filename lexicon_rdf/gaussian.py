@@ -42,7 +42,7 @@ def fit_variances(scores: Floats, least_noise: Floats | None = None) -> Variance
     lowest = np.maximum(np.append(0, np.zeros(scores.shape[1]) if least_noise is None else least_noise), 1e-6)
     bounds = [(np.log(low), np.log(1e6)) for low in lowest]
     start = np.log(np.maximum(typical, lowest))
-    best = minimize(deviance, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12)
+    best = minimize(deviance, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10)
     return Variances(float(np.exp(best.x[0])), np.exp(best.x[1:]))
 
 

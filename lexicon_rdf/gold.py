@@ -15,7 +15,7 @@ from lodcore.files import open_binary
 # MLSA's intensifiers, diminishers and shifters have no polarity of their own.
 _MARKS = {"+": 1, "-": -1, "0": 0, "~": 0, "%": 0, "^": 0}
 _LABELS = {"+": 1, "-": -1, "positive": 1, "negative": -1, "neutral": 0}
-_WORD_ROW = re.compile(r"(?P<lemma>[^\t]+)_(?P<tag>[A-Za-z]+)\t(?P<marks>[-+0~%^]+)")
+_WORD_ROW = re.compile(r"(?P<lemma>[^\t]+?)(?:_(?P<tag>[A-Z]+))?\t(?P<marks>[-+0~%^]+)")
 _TEXT_HEADERS, _RATING_HEADERS = ("sentence", "text"), ("polmajority", "rating", "score", "polarity", "label")
 _HEAD_BYTES = 1 << 16
 
@@ -68,7 +68,9 @@ def _read_labelled_words(path: Path, rows: list[Row]) -> LabelledWords:
     gold = LabelledWords([], [])
     for line, cells in rows:
         if row := _WORD_ROW.fullmatch("\t".join(cells)):
-            gold.words.extend([(normal_form(row["lemma"]), part_of_speech(row["tag"]))] * len(row["marks"]))
+            gold.words.extend(
+                [(normal_form(row["lemma"]), part_of_speech(row["tag"] or ""))] * len(row["marks"])
+            )
             gold.directions.extend(_MARKS[mark] for mark in row["marks"])
         elif gold.words:
             raise InputError(f"{path}, line {line}: expected lemma_TAG and a +, - or 0 for each token")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,7 @@ Word = tuple[str, str]
 
 NOUN, VERB, ADJECTIVE, ADVERB = "N", "V", "AJ", "AV"
 ANY_PART_OF_SPEECH = ""
+LONGEST_WORD = 200
 
 # The tags of STTS, Penn, WordNet, Universal Dependencies and the lexicons' own. STTS's ADJA stays apart,
 # as in the published file: PolarityClues gives it to inflected forms that it rates on their own.
@@ -29,6 +30,8 @@ _TAGS = {
     ANY_PART_OF_SPEECH: "anypos",
 }
 PARTS_OF_SPEECH = {tag: name for name, tags in _TAGS.items() for tag in tags.split()}
+_JOINING_UNDERSCORE = re.compile(r"(?<=[^\W_])_(?=[^\W_]{2})|(?<=[^\W_]{2})_(?=[^\W_])|(?<=[\u0900-\u097f])_")
+_SPACES = re.compile(r"[^\S\n]+")
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 
 
@@ -38,10 +41,13 @@ def part_of_speech(tag: str) -> str:
 
 
 def normal_form(word: str) -> str:
-    """Spell a word as all sources are matched by: lower case, NFC, a phrase with single spaces."""
-    if not word.isalpha():
-        word = " ".join(re.sub(r"(?<=[^\W_]{2})_(?=[^\W_])|(?<=[\u0900-\u097f])_", " ", word).split())
-    return unicodedata.normalize("NFC", word.lower())
+    """Spell a word as all sources are matched by: lower case, NFC, a phrase with single spaces.
+
+    A text with a word on each line gives the same for each.
+    """
+    if "_" in word:
+        word = _JOINING_UNDERSCORE.sub(" ", word)
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", word).lower())
 
 
 def language_tag(language: str) -> str:
@@ -60,6 +66,16 @@ class Observation(NamedTuple):
     unspecified: int = 0
     """If not zero, the score is only a direction, 1 or -1. Each number is a group with one strength."""
     forms: tuple[str, ...] = ()
+
+
+class Columns(NamedTuple):
+    """The `Observation`s of a file, field by field. The last two may be empty."""
+
+    lemmas: Sequence[str]
+    tags: Sequence[str]
+    scores: Sequence[float]
+    unspecified: Sequence[int] = ()
+    forms: Sequence[tuple[str, ...]] = ()
 
 
 @dataclass

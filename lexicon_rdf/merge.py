@@ -46,7 +46,7 @@ def merge(
     words, scores, groups, forms = align(sources)
     is_direction = groups > 0
     copies = find_copies(scores, is_direction) if discount_copies else []
-    counts, is_independent = np.ones(scores.shape, bool), np.ones(scores.shape, bool)
+    counts, is_independent = np.ones_like(scores, bool), np.ones_like(scores, bool)
     for copy in copies:
         counts[copy.repeated, copy.copier] = False
         # What is left of the overlap is where the two differ, which is no fair sample of the copier.
@@ -64,6 +64,7 @@ def merge(
 
     present = ~np.isnan(independent)
     shared = present & (present.sum(1) > 1)[:, None]
+    agreements = _agreements(independent)
     fits = [
         SourceFit(
             name=source.name,
@@ -72,7 +73,7 @@ def merge(
             scale=float(scales[column]),
             exponent=float(exponents[column]),
             variance=float(variances.noise[column]),
-            agreement=_agreement(independent, column),
+            agreement=agreements[column],
             copied={
                 names[copy.original]: int(copy.repeated.sum()) for copy in copies if copy.copier == column
             },
@@ -83,7 +84,8 @@ def merge(
     return Merge(lexicon, variances.prior, fits)
 
 
-def _agreement(scores: Floats, column: int) -> float:
-    own = np.nan_to_num(scores[:, column])
-    products = own * np.nansum(np.delete(scores, column, axis=1), axis=1)
-    return float((products[products != 0] > 0).mean()) if products.any() else np.nan
+def _agreements(scores: Floats) -> list[float]:
+    own = np.nan_to_num(scores)
+    products = own * (own.sum(1, keepdims=True) - own)
+    agreeing, polar = (products > 0).sum(0), (products != 0).sum(0)
+    return (agreeing / np.where(polar > 0, polar, np.nan)).tolist()

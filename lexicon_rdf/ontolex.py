@@ -46,7 +46,7 @@ def describe(lexicon: Lexicon, name: str, title: str) -> Iterator[Triple]:
     yield whole, LL.neutralThreshold, Literal(threshold)
 
     sources = []
-    for source_name, scores in lexicon.source_scores.items():
+    for source_name, scores in lexicon.source_scores.items() if len(lexicon.source_scores) > 1 else ():
         segment = encode_segment(source_name)
         source = URIRef(f"{whole}#{segment}")
         sources.append((source, segment, scores.tolist()))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexicon_rdf.cue_files import CUES
-from lexicon_rdf.lexicon import NOUN, Lexicon
+from lexicon_rdf.lexicon import NOUN, Floats, Lexicon
 from lodcore.compiled import Array, kernel
 from lodcore.hashing import mix
 from lodcore.tokens import AFTER_SPACE, PUNCTUATION, tokenize_all
@@ -35,6 +35,7 @@ _ROLES = {
     "contrasts": CONTRAST,
 }  # fmt: skip
 _SHORTEST_STEM = 4
+_FEWEST_OF_LOPSIDED = 500
 _NEGATION_REACH = 4
 
 
@@ -71,7 +72,7 @@ def _prefix_keys(tokens: Array, bounds: Array) -> Array:
 def compile_phrases(lexicon: Lexicon) -> Array:
     """Return a `PHRASE` for each word, form and cue, and for each beginning of a longer one."""
     common, cues = _read_cues("all"), _read_cues(lexicon.language.partition("-")[0])
-    lemmas, forms = _word_meanings(lexicon, cues.get("capitalised_nouns", False))
+    lemmas, forms = _word_meanings(lexicon, cues)
     # A later meaning replaces an earlier one.
     meanings = {
         sign.lower(): _Meaning(float(polarity), float(polarity))
@@ -92,16 +93,27 @@ def _read_cues(language: str) -> dict[str, Any]:
     return tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
 
 
-def _word_meanings(lexicon: Lexicon, capitalised_nouns: bool) -> tuple[dict[str, _Meaning], ...]:
-    """Return the meanings of lemmas and of listed forms, on a scale where the typical polar word has 1."""
+def _text_polarities(lexicon: Lexicon) -> Floats:
+    """Return zero for neutral words, and for the others a scale on which the typical one has 1."""
     polarities = np.where(np.abs(lexicon.sentiment) > lexicon.threshold, lexicon.sentiment, 0)
-    if polarities.any():
-        polarities /= np.sqrt(np.mean(polarities[polarities != 0] ** 2))
+    positive, negative = np.flatnonzero(polarities > 0), np.flatnonzero(polarities < 0)
+    if len(positive) > 2 * len(negative) > _FEWEST_OF_LOPSIDED:
+        # Where all frequent words were rated, most are mildly pleasant, and so would every text be.
+        weakest_kept = np.sort(polarities[positive])[-len(negative)]
+        polarities[positive[polarities[positive] < weakest_kept]] = 0
+    return polarities / np.sqrt(np.mean(polarities[polarities != 0] ** 2)) if polarities.any() else polarities
+
+
+def _word_meanings(lexicon: Lexicon, cues: dict[str, Any]) -> tuple[dict[str, _Meaning], ...]:
+    """Return the meanings of lemmas, and of the forms that the lexicon lists."""
+    function_words, capitalised_nouns = (
+        set(cues.get("function_words", "").split()),
+        "capitalised_nouns" in cues,
+    )
     lemmas, forms = defaultdict(list), defaultdict(list)
-    for word, polarity, weight in zip(
-        lexicon.words, polarities.tolist(), lexicon.weight.tolist(), strict=True
-    ):
-        reading = (word[1] if capitalised_nouns else "", polarity, weight)
+    rows = zip(lexicon.words, _text_polarities(lexicon).tolist(), lexicon.weight.tolist(), strict=True)
+    for word, polarity, weight in rows:
+        reading = (word[1] if capitalised_nouns else "", 0 if word[0] in function_words else polarity, weight)
         lemmas[word[0]].append(reading)
         for form in lexicon.forms.get(word, ()):
             forms[form].append(reading)
@@ -135,7 +147,7 @@ def _cue_meanings(cues: dict[str, Any], words: dict[str, _Meaning]) -> dict[str,
         "reach": cues.get("negation_reach", _NEGATION_REACH),
         "reach_back": cues.get("negation_reach_back", 0),
     }
-    meanings = {}
+    meanings = dict.fromkeys(cues.get("function_words", "").split(), _Meaning())
     for factor, texts in cues.get("intensifiers", {}).items():
         for text in texts:
             meanings[text] = words.get(text, _Meaning())._replace(role=INTENSIFIER, factor=float(factor))

@@ -1,12 +1,12 @@
 """A lexicon as OntoLex-Lemon with LexInfo, lime and Marl, and the reader that `lodlink load` uses for it."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph
 import xxhash
+from pyoxigraph import NamedNode
 
 from lodcore.errors import InputError
 
@@ -40,15 +40,14 @@ def store_triples(lexicon: "Lexicon", name: str, title: str | None = None) -> It
 
     from lexicon_rdf.ontolex import describe
 
-    @lru_cache(maxsize=4096, typed=True)
     def convert(term: Any) -> Any:
-        if not isinstance(term, Literal):
-            return pyoxigraph.NamedNode(term)
-        datatype = convert(term.datatype) if term.datatype else None
-        return pyoxigraph.Literal(str(term), language=term.language, datatype=datatype)
+        if type(term) is not Literal:
+            return NamedNode(term)
+        datatype = NamedNode(term.datatype) if term.datatype else None
+        return pyoxigraph.Literal(term, language=term.language, datatype=datatype)
 
     for subject, predicate, value in describe(lexicon, name, title or name):
-        yield pyoxigraph.Triple(convert(subject), convert(predicate), convert(value))
+        yield pyoxigraph.Triple(NamedNode(subject), NamedNode(predicate), convert(value))
 
 
 class LexiconReader:

@@ -4,20 +4,39 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from itertools import repeat
 from pathlib import Path
 from statistics import fmean
 from xml.parsers import expat
 
 from lexicon_rdf.layouts import DIRECTIONS, LAYOUTS, Layout
-from lexicon_rdf.lexicon import PARTS_OF_SPEECH, Observation, Source, Word, normal_form, part_of_speech
-from lexicon_rdf.rows import NUMBER, SAMPLE_ROWS, UNDECODED, Row, decode, parse_number, read_text, split_rows
+from lexicon_rdf.lexicon import (
+    LONGEST_WORD,
+    PARTS_OF_SPEECH,
+    Columns,
+    Observation,
+    Source,
+    Word,
+    normal_form,
+    part_of_speech,
+)
+from lexicon_rdf.rows import (
+    NUMBER,
+    SAMPLE_ROWS,
+    UNDECODED,
+    Row,
+    decode,
+    parse_number,
+    read_text,
+    split_columns,
+    split_rows,
+)
 from lexicon_rdf.tables import find_table
 from lodcore.errors import InputError
 
 _MOST_BAD_ROWS = 0.02
 """Published lexicons have a typo or two. More than this share means that the file is misread."""
-_LONGEST_WORD = 200
+_HEAD_CHARACTERS = 1 << 17
 # What tells the files of one source apart.
 _PART = re.compile(
     r"(?<![a-z])(positive?|negative?|neutral|pos|neg|adj|adv|noun|verb|adjective|adverb|utf-?8)s?(?![a-z])",
@@ -65,42 +84,52 @@ def _source_name(path: Path) -> str:
 def read_source(name: str, paths: Sequence[Path], neutral: float | None = None) -> Source:
     """Read the files of one source. The last of duplicate rows wins."""
     source = Source(name)
-    spell_tag = cache(part_of_speech)
     for path in paths:
         parts = [part.lower() for part in _PART.findall(path.name)]
-        file_tag = next((part for part in parts if part in PARTS_OF_SPEECH), "")
         direction = next((DIRECTIONS[part] for part in parts if part in DIRECTIONS), None)
-        for lemma, tag, score, group, forms in _read_file(path, direction, neutral):
-            word = (normal_form(lemma), spell_tag(tag or file_tag))
-            source.scores[word] = score
-            if group:
-                source.unspecified[word] = group
-            elif source.unspecified:
-                source.unspecified.pop(word, None)
-            if forms and (others := set(map(normal_form, forms)) - {word[0], ""}):
-                source.forms.setdefault(word, set()).update(others)
+        text = read_text(path)
+        try:
+            columns = _read_file(path, text, direction, neutral)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        _add(source, columns, next((part for part in parts if part in PARTS_OF_SPEECH), ""))
     if not any(source.scores.values()):
         raise InputError(f"{', '.join(map(str, paths)) or name}: no word has a polarity")
     return source
 
 
-def _read_file(path: Path, direction: int | None, neutral: float | None) -> list[Observation]:
-    text = read_text(path)
-    try:
-        if is_pattern_xml(text):
-            return _average_senses(_read_pattern_xml(text))
-        rows = split_rows(text)
-        if layout := find_layout(rows):
-            return _read_layout(path, rows, layout)
-        if (table := find_table(rows)) is None:
-            raise InputError("it is not a lexicon: expected rows of word, optional part of speech and score")
-        if table.score is None and direction is None:
-            raise InputError("it lists words without scores; put 'positive' or 'negative' in its name")
-        table = table if neutral is None else table._replace(neutral=neutral)
-        observations = _read_rows(path, rows[table.first_row :], table.read)
-        return observations if neutral is not None or table.neutral else _orient(observations, direction)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+def _add(source: Source, columns: Columns, default_tag: str) -> None:
+    tags = {tag: part_of_speech(tag or default_tag) for tag in set(columns.tags)}
+    lemmas = normal_form("\n".join(columns.lemmas)).split("\n") if columns.lemmas else []
+    words = list(zip(lemmas, map(tags.__getitem__, columns.tags), strict=True))
+    source.scores.update(zip(words, columns.scores, strict=True))
+    if source.unspecified or any(columns.unspecified):
+        groups = source.unspecified | dict(zip(words, columns.unspecified or repeat(0), strict=False))
+        source.unspecified = {word: group for word, group in groups.items() if group}
+    for word, forms in zip(words, columns.forms, strict=False):
+        if forms and (others := set(map(normal_form, forms)) - {word[0]}):
+            source.forms.setdefault(word, set()).update(others)
+
+
+def _read_file(path: Path, text: str, direction: int | None, neutral: float | None) -> Columns:
+    if is_pattern_xml(text):
+        return _transpose(_average_senses(_read_pattern_xml(text)))
+    head = split_rows(text[:_HEAD_CHARACTERS])
+    if layout := find_layout(head):
+        return _transpose(_read_layout(path, split_rows(text), layout))
+    if (table := find_table(head)) is None:
+        raise InputError("it is not a lexicon: expected rows of word, optional part of speech and score")
+    if table.score is None and direction is None:
+        raise InputError("it lists words without scores; put 'positive' or 'negative' in its name")
+    table = table if neutral is None else table._replace(neutral=neutral)
+    cells = None if table.score is None else split_columns(text, head[table.first_row])
+    columns = table.read_columns(cells) if cells else None
+    columns = columns or _transpose(_read_rows(path, split_rows(text)[table.first_row :], table.read))
+    return columns if neutral is not None or table.neutral else _orient(columns, direction)
+
+
+def _transpose(observations: list[Observation]) -> Columns:
+    return Columns(*zip(*observations, strict=True)) if observations else Columns((), (), ())
 
 
 def looks_like_lexicon(head: bytes) -> bool:
@@ -150,7 +179,7 @@ def _read_rows(
     bad_rows = []
     for row in rows:
         found = read(row.cells)
-        if found is None or (found and (UNDECODED in found[0][0] or len(found[0][0]) > _LONGEST_WORD)):
+        if found is None or (found and (UNDECODED in found[0][0] or len(found[0][0]) > LONGEST_WORD)):
             bad_rows.append(row)
         else:
             observations += found
@@ -164,22 +193,20 @@ def _read_rows(
     return observations
 
 
-def _orient(observations: list[Observation], direction: int | None) -> list[Observation]:
+def _orient(columns: Columns, direction: int | None) -> Columns:
     """Give a table without negative scores the direction of its file's name."""
-    scores = [observation.score for observation in observations]
+    scores = columns.scores
     if not scores or min(scores) < 0 or direction == 1:
-        return observations
+        return columns
     if direction is not None:
-        return [
-            Observation(lemma, tag, score * direction, group if direction else 0, forms)
-            for lemma, tag, score, group, forms in observations
-        ]
-    if not any(observation.unspecified for observation in observations) and len(set(scores)) > 2:
+        groups = columns.unspecified if direction else ()
+        return columns._replace(scores=[score * direction for score in scores], unspecified=groups)
+    if not any(columns.unspecified):
         raise InputError(
             f"its scores run from {min(scores):g} to {max(scores):g}, so it is unclear which are negative; "
             "give the neutral score to `lodlink merge --neutral SOURCE=SCORE`"
         )
-    return observations
+    return columns
 
 
 def _average_senses(observations: list[Observation]) -> list[Observation]:
@@ -200,7 +227,7 @@ def _read_pattern_xml(text: str) -> list[Observation]:
     def read_element(name: str, attributes: dict[str, str]) -> None:
         if name != "word":
             return
-        form, polarity = attributes.get("form", "").strip(), attributes.get("polarity", "")
+        form, polarity = " ".join(attributes.get("form", "").split()), attributes.get("polarity", "")
         if not form or UNDECODED in form or not re.fullmatch(NUMBER, polarity):
             raise InputError(f"line {parser.CurrentLineNumber} needs a form in UTF-8 and a polarity")
         observations.append(Observation(form, attributes.get("pos", ""), parse_number(polarity)))

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from lexicon_rdf.density import density
-from lexicon_rdf.lexicon import Lexicon, Word
+from lexicon_rdf.lexicon import Lexicon
 from lexicon_rdf.merge import Merge, SourceFit
 from lexicon_rdf.rescaling import FEWEST_SHARED_WORDS
 from lodcore.errors import InputError
@@ -16,27 +15,23 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _POOR_AGREEMENT = 0.65
 
 
-class Disagreement(NamedTuple):
-    word: Word
-    sentiment: float
-    scores: dict[str, float]
-
-
-def disagreements(lexicon: Lexicon) -> list[Disagreement]:
-    """Return the words that one source calls positive and another negative, the sharpest conflicts first."""
+def _disputed_rows(lexicon: Lexicon) -> list[int]:
     if not lexicon.source_scores:
         return []
-    scores = np.column_stack(list(lexicon.source_scores.values()))
-    conflict = np.minimum(np.nanmax(scores, axis=1), -np.nanmin(scores, axis=1))
-    rows = np.argsort(-conflict, kind="stable")[: np.count_nonzero(conflict > 0)]
-    return [
-        Disagreement(
-            lexicon.words[row],
-            float(lexicon.sentiment[row]),
-            {name: score for name, score in zip(lexicon.source_scores, own, strict=True) if score == score},
-        )
-        for row, own in zip(rows.tolist(), scores[rows].tolist(), strict=True)
-    ]
+    scores = np.array(list(lexicon.source_scores.values()))
+    conflict = np.minimum(np.fmax.reduce(scores), -np.fmin.reduce(scores))
+    return np.argsort(-conflict, kind="stable")[: np.count_nonzero(conflict > 0)].tolist()
+
+
+def _format_disagreements(lexicon: Lexicon, most_words: int) -> list[str]:
+    """List the words that one source calls positive and another negative, the sharpest conflicts first."""
+    rows = _disputed_rows(lexicon)
+    lines = ["", f"Words on whose direction the sources disagree: {len(rows):,}"] if rows else []
+    for row in rows[:most_words]:
+        scores = ((name, scores[row]) for name, scores in lexicon.source_scores.items())
+        votes = ", ".join(f"{name} {score:+.2f}" for name, score in scores if not np.isnan(score))
+        lines.append(f"  {' '.join(lexicon.words[row]):<24} {lexicon.sentiment[row]:+.2f}  ({votes})")
+    return lines
 
 
 def format_table(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -67,12 +62,8 @@ def format_report(merged: Merge, most_words: int = 10) -> str:
         f"{len(lexicon.words) - positive - negative:,} neutral (within ±{lexicon.threshold:.2f}). "
         f"Prior variance {merged.prior_variance:.3f}.",
         *(remark for fit in merged.sources for remark in _remarks(fit)),
+        *_format_disagreements(lexicon, most_words),
     ]
-    if disputed := disagreements(lexicon):
-        lines += ["", f"The sources disagree on the direction of {len(disputed):,} words:"]
-        for word, sentiment, scores in disputed[:most_words]:
-            votes = ", ".join(f"{name} {score:+.2f}" for name, score in scores.items())
-            lines.append(f"  {' '.join(word).strip():<24} {sentiment:+.2f}  ({votes})")
     return "\n".join(lines)
 
 

@@ -31,7 +31,7 @@ def fill_unspecified(scores: Floats, groups: npt.NDArray[np.int8]) -> Floats:
     """Give each group of bare directions the root mean square that its words have in the other sources."""
     measured = ~np.isnan(scores) & (groups == 0)
     squares = np.where(measured, scores, 0) ** 2
-    filled = scores.copy()
+    filled = scores.copy("K")
     for column in range(scores.shape[1]):
         for group in np.unique(groups[groups[:, column] > 0, column]):
             rows = groups[:, column] == group

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ UNDECODED = "\ufffd"
 # "%)", "#fail" and ";)" are words; a comment's mark is followed by a space or by itself.
 _COMMENT = re.compile(r"[#%;](?:[#%; ]|$)|#\t\D|#\t*$|sep=.$")
 _FORMULA = re.compile(r"'*[-=+@]")
+_NOT_PLAIN = re.compile(f"\n[#%;']|[\"{UNDECODED}]")
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -70,6 +72,22 @@ def split_rows(text: str) -> list[Row]:
         if cells:
             rows.append(Row(number, cells))
     return rows
+
+
+def split_columns(text: str, first: Row) -> list[list[str]] | None:
+    """Return the columns from a row on, if the rows are all alike and plain. It is several times faster."""
+    lines = _LINE_END.sub("\n", text).rstrip("\n").split("\n")[first.line - 1 :]
+    width = len(first.cells)
+    separator = next((mark for mark in "\t;," if lines[0].split(mark) == first.cells), None)
+    body = "\n" + "\n".join(lines)
+    if (
+        separator is None
+        or _NOT_PLAIN.search(body)
+        or set(map(str.count, lines, repeat(separator))) != {width - 1}
+    ):
+        return None
+    cells = body[1:].replace("\n", separator).split(separator)
+    return [list(map(str.strip, cells[column::width])) for column in range(width)]
 
 
 def _separator(lines: list[str]) -> str | None:

@@ -69,9 +69,7 @@ def _with_opinion(mention: Mention, opinion: Opinion | None) -> Mention:
 
 def _explained(opinions: list[Opinion], reasons: Array, text: str) -> list[Opinion]:
     words: list[list[OpinionWord]] = [[] for _ in opinions]
-    for (owner, start, end), share in zip(
-        reasons[:, :3].astype(int).tolist(), reasons[:, 3].tolist(), strict=True
-    ):
+    for owner, start, end, share in reasons.tolist():
         words[owner].append(OpinionWord(start, end, text[start:end], share))
     return [Opinion(opinion.polarity, tuple(own)) for opinion, own in zip(opinions, words, strict=True)]
 

@@ -11,7 +11,7 @@ from pyoxigraph import Literal, NamedNode, Store, Variable
 
 from lexicon_rdf import builtin
 from lexicon_rdf.iris import language_of, lexicon_iri
-from lexicon_rdf.lexicon import Lexicon, Word, language_tag, normal_form, part_of_speech
+from lexicon_rdf.lexicon import LONGEST_WORD, Lexicon, Word, language_tag, normal_form, part_of_speech
 from lodcore.errors import NotFoundError
 from ontology.vocab import LEXINFO, MARL, PREFIXES
 
@@ -118,25 +118,22 @@ def look_up(store: Store, form: str, language: str | None = None) -> list[Assess
 
     A form that no lexicon lists is looked up by its lemma. Without a language, each lexicon's is tried.
     """
-    languages = (
-        [language_tag(language)] if language else dict.fromkeys(x.language for x in stored_lexicons(store))
-    )
-    found = []
-    for tag in languages:
-        found += next(filter(None, (_assessments(store, text, tag) for text in _spellings(form, tag))), [])
-    return found
+    text = normal_form(form.encode(errors="replace").decode().strip())
+    if not text or len(text) > LONGEST_WORD:
+        return []
+    tags = [language_tag(language)] if language else sorted({x.language for x in stored_lexicons(store)})
+    listed = [found for tag in tags for found in _assessments(store, text, tag)]
+    return listed or [
+        found for tag in tags for lemma in _lemmas(text, tag) for found in _assessments(store, lemma, tag)
+    ]
 
 
-def _spellings(form: str, language: str) -> Iterator[str]:
-    if not (text := normal_form(form.encode(errors="replace").decode())):
-        return
-    yield text
-    import simplemma
+def _lemmas(text: str, language: str) -> list[str]:
+    from simplemma import lemmatize
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    if language in SUPPORTED_LANGUAGES:
-        for spelling in (text, text.capitalize()):
-            yield normal_form(simplemma.lemmatize(spelling, language))
+    spellings = (text, text.capitalize()) if language in SUPPORTED_LANGUAGES else ()
+    return sorted({normal_form(lemmatize(spelling, language, low_memory=True)) for spelling in spellings})
 
 
 def _assessments(store: Store, text: str, language: str) -> list[Assessment]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from lexicon_rdf.layouts import DIRECTIONS, MODIFIERS, directed
-from lexicon_rdf.lexicon import PARTS_OF_SPEECH, Observation
+from lexicon_rdf.lexicon import LONGEST_WORD, PARTS_OF_SPEECH, Columns, Observation
 from lexicon_rdf.rows import NUMBER, SAMPLE_ROWS, Row, parse_number, unprotect_cell
 from lodcore.errors import InputError
 
@@ -43,6 +43,20 @@ class Table(NamedTuple):
             forms = split_forms(cells[self.forms or 0]) if has_forms else ()
             return [Observation(word, tag, parse_number(score) - self.neutral, 0, forms)]
         return directed(word, tag, score) if _is_label(score) else None
+
+    def read_columns(self, columns: list[list[str]]) -> Columns | None:
+        """Return the same as `read` for all rows at once, or None if any is not a word with a number."""
+        if (
+            self.score is None
+            or self.forms is not None
+            or max(self.word, self.score, self.tag or 0) >= len(columns)
+        ):
+            return None
+        words, scores = columns[self.word], columns[self.score]
+        if not all(words) or max(map(len, words)) > LONGEST_WORD or not all(map(_is_number, scores)):
+            return None
+        tags = [""] * len(words) if self.tag is None else columns[self.tag]
+        return Columns(words, tags, [parse_number(score) - self.neutral for score in scores])
 
 
 def split_forms(cell: str) -> tuple[str, ...]:

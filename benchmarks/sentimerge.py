@@ -1,0 +1,155 @@
+"""Measure the merge and the sentiment scorer. With no argument, every part runs."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+import numpy as np
+
+from lexicon_rdf.builtin import builtin_lexicon
+from lexicon_rdf.evaluation import Result, evaluate, sentence_scores
+from lexicon_rdf.gold import RatedSentences, read_gold
+from lexicon_rdf.lexicon import Lexicon
+from lexicon_rdf.merge import merge
+from lexicon_rdf.merged_file import read_lexicon
+from lexicon_rdf.readers import read_sources
+
+POLART, CLUES_2011, CLUES_2012, SENTIWS = "polart*", "*Clues-Prob*", "*Clues-*-Lemma*", "SentiWS_v1.8c*"
+
+
+def show(title: str, results: list[Result]) -> None:
+    print(f"\n{title}")
+    for system, figures, (low, high) in results:
+        numbers = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())
+        print(f"  {system:36} {numbers}  [{low:.3f}, {high:.3f}]")
+
+
+def correlation(ours: Lexicon, theirs: Lexicon) -> tuple[int, float]:
+    scores = dict(zip(ours.words, ours.sentiment, strict=True))
+    pairs = [
+        (scores[word], score)
+        for word, score in zip(theirs.words, theirs.sentiment, strict=True)
+        if word in scores
+    ]
+    return len(pairs), float(np.corrcoef(np.transpose(pairs))[0, 1])
+
+
+def measure_quality(data: Path) -> None:
+    """The published figures, MLSA, Warriner's ratings and rated sentences."""
+    lexicons = data / "lexicons"
+
+    def german(*patterns: str) -> list:
+        return read_sources(path for pattern in patterns for path in sorted((lexicons / "de").glob(pattern)))
+
+    mlsa = read_gold(lexicons / "gold/mlsa-words.txt")
+    polart, clues, sentiws = german(POLART, CLUES_2011, SENTIWS)
+    default = merge([polart, clues, sentiws], "de").lexicon
+    show("MLSA words, defaults", evaluate(default, mlsa))
+    power_law = merge([polart, clues, sentiws], "de", power_law=True).lexicon
+    show("MLSA words, power law", evaluate(power_law, mlsa)[-1:])
+    copied = german(POLART, CLUES_2012, SENTIWS)
+    show("MLSA words, PolarityClues 2012", evaluate(merge(copied, "de").lexicon, mlsa)[-2:])
+    show("The same, copies kept", evaluate(merge(copied, "de", discount_copies=False).lexicon, mlsa)[-1:])
+
+    # The authors' file has only those lemmas of SentiWS that PolArt lists.
+    lines = next((lexicons / "de").glob(POLART)).read_text("utf-8").lower().splitlines()
+    listed = {line.partition(" ")[0] for line in lines}
+    sentiws.scores = {word: score for word, score in sentiws.scores.items() if word[0] in listed}
+    recipe = merge([polart, clues, sentiws], "de").lexicon
+    show("MLSA words, the authors' recipe", evaluate(recipe, mlsa))
+    published = read_lexicon(lexicons / "de/sentimerge_nospin.txt", "de")
+    shared, r = correlation(recipe, published)
+    print(f"  r = {r:.5f} with the published file, on {shared:,} of its {len(published.words):,} entries")
+
+    english = merge(read_sources([lexicons / "en"]), "en").lexicon
+    show("Warriner's valence", evaluate(english, read_gold(lexicons / "gold/warriner-valence.csv")))
+    sentences = read_gold(lexicons / "gold/mlsa-sentences.tsv")
+    show("MLSA sentences, built-in lexicon", evaluate(builtin_lexicon("de"), sentences))
+    show("MLSA sentences, three sources", evaluate(default, sentences))
+    for name in ("nytEditorialSnippets", "tweets"):
+        compare_with_vader(name, read_gold(lexicons / f"gold/{name}_GroundTruth.txt"), english)
+
+
+def compare_with_vader(name: str, gold: RatedSentences, seven_sources: Lexicon) -> None:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    vader, half = SentimentIntensityAnalyzer(), len(gold.texts) // 2
+    systems = {
+        "built-in lexicon": sentence_scores(builtin_lexicon("en"), gold.texts),
+        "seven sources": sentence_scores(seven_sources, gold.texts),
+        "vaderSentiment": [vader.polarity_scores(text)["compound"] for text in gold.texts],
+    }
+    print(f"\n{name}: r on all, on the first half (used to set two constants), on the second half")
+    for system, scores in systems.items():
+        parts = (slice(None), slice(half), slice(half, None))
+        print(
+            f"  {system:36}",
+            *(f"{np.corrcoef(scores[part], gold.ratings[part])[0, 1]:.3f}" for part in parts),
+        )
+
+
+def measure_merge(_: Path) -> None:
+    """Ten sources of 100,000 words, drawn from 150,000, through the command line."""
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in random.choice(list("abcdefghijklmnopqrstuvwxyz"), (150_000, 9))]
+    truth = random.normal(size=len(words))
+    with tempfile.TemporaryDirectory() as folder:
+        for source in range(10):
+            rows = random.choice(len(words), 100_000, replace=False)
+            scores = (truth[rows] + random.normal(0, 0.3 + source / 10, len(rows))) * (source + 1)
+            lines = (f"{words[row]}\tNN\t{score:.4f}\n" for row, score in zip(rows, scores, strict=True))
+            Path(folder, f"source{source}.tsv").write_text("".join(lines))
+        command = [Path(sys.executable).with_name("lodlink"), "merge", folder, "--language", "en"]
+        began, before = time.perf_counter(), os.times()
+        subprocess.run([*command, "-o", Path(folder, "merged.tsv")], check=True, stdout=subprocess.DEVNULL)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
+        print(f"\nTen sources of 100,000 words: {time.perf_counter() - began:.1f} s, {cpu:.1f} s of CPU")
+
+
+def measure_annotation(data: Path) -> None:
+    """What sentiment adds to annotation, with the knowledge base in LODLINK_KB."""
+    from lodlink import Lodlink
+
+    service = Lodlink()
+    print()
+    for corpus, language in (("aida-testa", "en"), ("reddit-posts", "en"), ("news100-de", "de")):
+        with gzip.open(data / f"corpora/dev/{corpus}.jsonl.gz") as lines:
+            texts = [json.loads(line)["text"] for line in lines]
+        best = {False: float("inf"), True: float("inf")}
+        for sentiment in (False, True) * 7:
+            began = time.process_time()
+            for text in texts:
+                service.annotate(text, language=language, sentiment=sentiment)
+            best[sentiment] = min(best[sentiment], time.process_time() - began)
+        linking, added = (
+            1e6 * x / len(" ".join(texts).split()) for x in (best[False], best[True] - best[False])
+        )
+        print(
+            f"{corpus}: linking {linking:.2f} µs a word, sentiment {added:.2f} more ({added / linking:.0%})"
+        )
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    "quality": measure_quality,
+    "merge": measure_merge,
+    "annotate": measure_annotation,
+}
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--data", type=click.Path(path_type=Path), default=Path(__file__).parents[2] / "shared/data")
+def main(parts: tuple[str, ...], data: Path) -> None:
+    for part in parts or PARTS:
+        PARTS[part](data)
+
+
+if __name__ == "__main__":
+    main()
