@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from lodlink.service import Lodlink
 
 # Each module has a `blueprint`.
-ROUTES = ("health", "sparql", "graph_store", "documents", "signin")
+ROUTES = ("health", "sparql", "graph_store", "documents", "signin", "annotate", "spotlight")
 
 
 def create_app(service: "Lodlink") -> Flask:
