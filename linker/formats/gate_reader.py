@@ -16,7 +16,7 @@ def parse_xml(data: bytes | str) -> Element:
     from defusedxml import ElementTree
 
     try:
-        return ElementTree.fromstring(data)  # type: ignore[no-any-return]
+        return ElementTree.fromstring(data)
     except (SyntaxError, ValueError, LookupError) as error:
         raise InputError(f"not valid XML: {error}") from None
 
@@ -41,7 +41,7 @@ def read_gate(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Rec
         mentions.append(given_span(text, start, end, None if is_nil else entity))
     features = _features(root.find("GateDocumentFeatures"))
     language = language_code(features.get("lang") or features.get("language"))
-    yield Record(name, Document(text, language=language, mentions=in_order(mentions)))
+    yield Record(name, Document(text, language=language, mentions=in_order(mentions)), is_whole=True)
 
 
 def _features(element: Element | None) -> dict[str, str]:

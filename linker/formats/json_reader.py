@@ -97,18 +97,16 @@ def _records(value: Any, place: str, options: ReadOptions) -> Iterator[Record]:
 
 
 def _document(record: dict[str, Any], text_key: str | None) -> Document:
-    if (text_key or "text") in record:
-        text_key = text_key or "text"
-    else:
-        text_key = _find_text_key(record, text_key)
-        record = {
-            key.lower() if key.lower() in _KEYS and key != text_key else key: record[key] for key in record
-        }
+    text_key = _find_text_key(record, text_key)
+    for key in [
+        key for key in record if key != text_key and key.lower() in _KEYS and key.lower() not in record
+    ]:
+        record[key.lower()] = record.pop(key)
     text = record[text_key]
     if not isinstance(text, str):
         raise InputError(f'"{text_key}" must be a string')
-    others = {key: value for key, value in record.items() if key not in _KEYS and key != text_key}
-    mentions = _objects(record, "mentions")
+    others = {key: value for key, value in record.items() if key != text_key and not _is_ours(key, value)}
+    mentions = [] if "mentions" in others else _objects(record, "mentions")
     if ignored := [[given.get("start"), given.get("end")] for given in mentions if given.get("ignore")]:
         others["ignored"] = ignored
     return Document(
@@ -124,7 +122,22 @@ def _document(record: dict[str, Any], text_key: str | None) -> Document:
     )
 
 
+def _is_ours(key: str, value: Any) -> bool:
+    """Tell a key of our own shape from a namesake, such as a list of the users that a post mentions."""
+    if key == "mentions":
+        return not value or (isinstance(value, list) and any(_has(item, "start") for item in value))
+    if key == "language":
+        return not value or language_code(value) is not None
+    return _has(value, "polarity") if key == "opinion" else key in _KEYS
+
+
+def _has(value: Any, key: str) -> bool:
+    return isinstance(value, dict) and key in value
+
+
 def _find_text_key(record: dict[str, Any], wanted: str | None) -> str:
+    if (wanted or "text") in record:
+        return wanted or "text"
     keys = {key.strip().casefold(): key for key in record}
     for name in (wanted.strip().casefold(),) if wanted else TEXT_NAMES:
         if name in keys:

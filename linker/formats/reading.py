@@ -23,7 +23,7 @@ from linker.formats.table_reader import read_table
 from linker.formats.text_reader import read_lines, read_text
 from lodcore.document import Document
 from lodcore.errors import InputError, LodlinkError
-from lodcore.files import decompressed
+from lodcore.files import decompressed, open_binary
 
 STANDARD_INPUT = "-"
 
@@ -97,11 +97,10 @@ def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Iterator[Record]:
         if path.suffix.lower() == ".zip":
             yield from _read_archive(path, name, options)
             return
-        with open(sys.stdin.fileno(), "rb", closefd=False) if is_standard_input else path.open("rb") as file:
-            for record in read_stream(decompressed(file), name, options):
-                # A file that is one document lends it its name.
-                if record.place == name and not is_standard_input and isinstance(record.content, Document):
-                    record = Record(name, record.content._replace(id=name))
+        with decompressed(sys.stdin.buffer) if is_standard_input else open_binary(path) as file:
+            for record in read_stream(file, name, options):
+                if record.is_whole and not is_standard_input:
+                    record = record._replace(content=record.document()._replace(id=name))
                 yield record
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         yield Record(name, InputError(getattr(error, "strerror", None) or str(error)))

@@ -1,6 +1,8 @@
 """What every reader takes and yields."""
 
+import codecs
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -29,11 +31,13 @@ class Record(NamedTuple):
 
     place: str
     content: Document | LodlinkError
+    is_whole: bool = False
+    """The input is one text by its nature, not a collection that happens to have one entry."""
 
     def document(self) -> Document:
         """Return the document, or raise the problem with its place."""
         if isinstance(self.content, LodlinkError):
-            raise type(self.content)(f"{self.place}: {self.content}")
+            raise placed(self.content, self.place)
         return self.content
 
 
@@ -45,12 +49,24 @@ class Fields(NamedTuple):
     """Set for a row, whose `values` are all of its cells."""
 
 
+def placed(error: LodlinkError, place: str) -> LodlinkError:
+    """Return an error of the same kind that says where it happened."""
+    return type(error)(f"{place}: {error}")
+
+
 def decode(data: bytes) -> str:
     """Return UTF-8 bytes as text, without their BOM and with their newlines untouched."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"byte {error.start + 1} is not UTF-8; save the text as UTF-8") from None
+
+
+def text_encoding(charset: str) -> str:
+    """Return a declared charset, unless it names a codec of Python's that is none, and slow at that."""
+    if codecs.lookup(charset).name in ("punycode", "idna", "unicode-escape", "raw-unicode-escape"):
+        raise LookupError(charset)
+    return charset
 
 
 def too_large(options: ReadOptions) -> LimitError:
@@ -77,3 +93,8 @@ def given_span(text: str, start: object, end: object, iri: str | None = None) ->
 
 def in_order(mentions: list[Mention]) -> tuple[Mention, ...]:
     return tuple(sorted(mentions, key=lambda mention: (mention.start, mention.end)))
+
+
+def split_list(values: Iterable[str]) -> tuple[str, ...]:
+    """Return the items of an option that may be repeated, and may list several with commas."""
+    return tuple(item.strip() for value in values for item in value.split(",") if item.strip())

@@ -161,6 +161,9 @@ def _named(cells: list[str], joined: str, header: Header) -> dict[str, str] | In
     width = len(header.names)
     if not joined.isascii() and _NOT_UTF8.search(joined):
         return InputError("not UTF-8; save the file as CSV UTF-8")
+    if width == 1:
+        # With no other column to part it from, a comma is part of the text.
+        return {header.wanted_column: header.separator.join(cells) if any(cells[1:]) else cells[0]}
     if "".join(cells[width:]).strip():
         return InputError(
             f"{len(cells)} cells under a header of {width}; quote any cell that holds {header.separator!r}"

@@ -28,7 +28,7 @@ def numbered_lines(stream: BinaryIO, options: ReadOptions) -> Iterator[tuple[int
 
 
 def read_text(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
-    yield Record(name, Document(decode(read_whole(stream, options))))
+    yield Record(name, Document(decode(read_whole(stream, options))), is_whole=True)
 
 
 def read_lines(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:

@@ -29,6 +29,11 @@ def read_posts(value: Json) -> Posts | None:
         return [_problem("reply", error)]
 
 
+def is_page(value: Json) -> bool:
+    """Tell whether an object holds a list of posts."""
+    return any(isinstance(value.get(key), list) for key in ("data", *_PAGES))
+
+
 def _posts(value: Json, depth: int) -> Posts | None:
     if depth > _DEEPEST_WRAPPING:
         raise ValueError("nested too deeply")

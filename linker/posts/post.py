@@ -11,7 +11,8 @@ from lodcore.document import Document, Expansion
 
 HASHTAG = regex.compile(r"(?<![\w&/])[#＃](\w+)")
 HANDLE = regex.compile(r"(?<![\w/])[@＠]((\w+)(?:[.@-]+\w+)*)")
-URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?'’”…]")
+# Brackets belong to an address only in pairs, and punctuation only inside it.
+URL = re.compile(r"https?://(?:[^\s<>\"()]|\([^\s<>\"()]*+\)){1,2000}(?<![.,;:!?'’”…])")
 
 _BREAKS = re.compile(r"(</p>\s*<p\b)|<br\b|</(?:li|blockquote|h\d|pre)\b", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")

@@ -1,0 +1,57 @@
+"""The output formats, and documents written in one of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from linker.formats import rdf_writers
+from linker.formats.html_writer import html_writer
+from linker.formats.json_writer import json_lines_writer, json_writer
+from linker.formats.table_writer import columns_of, table_writer
+from linker.formats.writer import WriteOptions, Writer
+from lodcore.document import Document
+from lodcore.errors import InputError
+
+
+class OutputFormat(NamedTuple):
+    make_writer: Callable[[WriteOptions], Writer]
+    suffix: str
+    is_nif: bool = False
+
+
+def _text_writer(options: WriteOptions) -> Writer:
+    return Writer(lambda document: document.text.encode(), separator=b"\n")
+
+
+OUTPUT_FORMATS = {
+    "turtle": OutputFormat(rdf_writers.turtle_writer, ".ttl", True),
+    "ntriples": OutputFormat(rdf_writers.ntriples_writer, ".nt", True),
+    "jsonld": OutputFormat(rdf_writers.jsonld_writer, ".jsonld", True),
+    "rdfxml": OutputFormat(rdf_writers.rdfxml_writer, ".rdf", True),
+    "json": OutputFormat(json_writer, ".json"),
+    "jsonl": OutputFormat(json_lines_writer, ".jsonl"),
+    "csv": OutputFormat(table_writer, ".csv"),
+    "html": OutputFormat(html_writer, ".html"),
+    # The NIF API asks for this one: the texts alone.
+    "text": OutputFormat(_text_writer, ""),
+}
+
+
+def make_writer(options: WriteOptions) -> Writer:
+    if options.format not in OUTPUT_FORMATS:
+        raise InputError(f"The format must be one of {', '.join(OUTPUT_FORMATS)}, not {options.format!r}")
+    return OUTPUT_FORMATS[options.format].make_writer(options)
+
+
+def write_documents(
+    documents: Document | Sequence[Document], options: WriteOptions | str = "turtle"
+) -> bytes:
+    """Return one document, or a list of them, in a format."""
+    if isinstance(options, str):
+        options = WriteOptions(options)
+    if isinstance(documents, Document):
+        documents, options = [documents], replace(options, single=True)
+    if options.format == "csv" and not options.columns:
+        options = replace(options, columns=columns_of(documents, options.rows))
+    write, head, separator, tail = make_writer(options)
+    return head + separator.join(map(write, documents)) + tail

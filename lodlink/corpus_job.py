@@ -1,0 +1,89 @@
+"""What is done to each document of a corpus, in this process or in a worker."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from linker.formats.records import Record, placed
+from linker.formats.writer import WriteOptions, document_iri, document_name
+from linker.formats.writing import make_writer
+from linker.options import LinkOptions
+from lodcore.document import Document
+from lodcore.errors import InputError, LimitError, LodlinkError, NotAcceptableError
+from lodlink.keeping import kept_triples
+
+if TYPE_CHECKING:
+    from lodlink.service import Lodlink
+
+_BATCH_CHARS = 100_000
+_BATCH_RECORDS = 1_000
+
+Batch = list[Record]
+
+
+@dataclass(frozen=True)
+class Job:
+    link: LinkOptions = field(default_factory=LinkOptions)
+    language: str | None = None
+    sentiment: bool = True
+    opinion_words: bool = False
+    respot: bool = False
+    """Find mentions anew, even where the input gives spans."""
+    keep: bool = False
+
+    def annotate(self, service: "Lodlink", document: Document) -> Document:
+        if self.respot:
+            document = document._replace(mentions=())
+        if self.keep:
+            # The output then tells under which id the document is kept.
+            document = document._replace(id=document_name(document))
+        return service.annotate(
+            document,
+            self.link,
+            language=self.language,
+            sentiment=self.sentiment,
+            opinion_words=self.opinion_words,
+        )
+
+
+class Outcome(NamedTuple):
+    """What came of a batch."""
+
+    written: list[bytes]
+    problems: list[LodlinkError]
+    to_keep: dict[str, str]
+    words: int
+    mentions: int
+
+
+def in_batches(records: Iterable[Record]) -> Iterator[Batch]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += len(record.content.text) if isinstance(record.content, Document) else 0
+        if size >= _BATCH_CHARS or len(batch) >= _BATCH_RECORDS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def run_batch(service: "Lodlink", job: Job, output: WriteOptions, batch: Batch) -> Outcome:
+    """Annotate and write a batch. A record that cannot be done is a problem, and the others go on."""
+    write = make_writer(output).write
+    written, problems, to_keep, words, mentions = [], [], {}, 0, 0
+    for record in batch:
+        if isinstance(record.content, LodlinkError):
+            problems.append(placed(record.content, record.place))
+            continue
+        try:
+            document = job.annotate(service, record.content)
+            written.append(write(document))
+        except (InputError, LimitError, NotAcceptableError) as error:
+            problems.append(placed(error, record.place))
+            continue
+        if job.keep:
+            to_keep[document_iri(document)] = kept_triples(document, service.linker().model_id)
+        words += len(document.text.split())
+        mentions += len(document.mentions)
+    return Outcome(written, problems, to_keep, words, mentions)

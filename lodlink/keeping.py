@@ -1,0 +1,78 @@
+"""Annotated documents, stored as NIF with their provenance."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from pyoxigraph import RdfFormat, parse
+
+import kb.documents
+from linker.formats.identity import with_distinct_ids
+from linker.formats.nif_reader import NifOrigin
+from linker.formats.rdf_writers import nif_writer
+from linker.formats.records import Record
+from linker.formats.writer import WriteOptions, document_iri
+from lodcore.document import Document
+from ontology.iri import mint
+from ontology.vocab import BASE
+
+if TYPE_CHECKING:
+    from lodlink.service import Lodlink
+
+DOCUMENTS_PER_COMMIT = 2_500
+BYTES_PER_COMMIT = 32 << 20
+
+_STORED = WriteOptions("ntriples", base=BASE)
+
+
+def keep(service: "Lodlink", documents: Iterable[Document]) -> list[str]:
+    """Keep annotated documents, each in place of any that has its id. Return their stored IRIs."""
+    model_id = service.linker().model_id
+    keeper = Keeper(service)
+    iris = []
+    for record in with_distinct_ids(Record("", document) for document in documents):
+        iris.append(document_iri(record.document()))
+        keeper.add({iris[-1]: kept_triples(record.document(), model_id)})
+    keeper.commit()
+    return iris
+
+
+def kept_triples(document: Document, model_id: str) -> str:
+    """Return a document as N-Triples under its own IRI, without rivals or an input's own triples."""
+    writer = nif_writer(_STORED, False)
+    terms = writer.terms
+    mentions = tuple(m._replace(candidates=()) if m.candidates else m for m in document.mentions)
+    graph = writer.graph(document._replace(mentions=mentions, origin=None))
+    context, now = next(iter(graph)), datetime.now(UTC).isoformat(timespec="seconds")
+    graph[f"<{document_iri(document)}>"] = provenance = [
+        f"{terms['ll:context']} {context}",
+        f"{terms['prov:generatedAtTime']} {terms.date(now)}",
+        f"{terms['prov:wasAttributedTo']} <{mint('model', model_id)}>",
+    ]
+    if isinstance(document.origin, NifOrigin) and document.origin.context.startswith("<"):
+        provenance.append(f"{terms['prov:wasDerivedFrom']} {document.origin.context}")
+    return writer.spell(graph)
+
+
+class Keeper:
+    """Gathers documents, because a commit costs as much as many of them."""
+
+    def __init__(self, service: "Lodlink") -> None:
+        self._kb = service.kb
+        self._size = 0
+        self.waiting: dict[str, str] = {}
+
+    def add(self, documents: Mapping[str, str]) -> None:
+        """Take the `kept_triples` of documents by their IRIs, and commit if enough have gathered."""
+        self.waiting.update(documents)
+        self._size += sum(map(len, documents.values()))
+        if len(self.waiting) >= DOCUMENTS_PER_COMMIT or self._size >= BYTES_PER_COMMIT:
+            self.commit()
+
+    def commit(self) -> None:
+        triples = {
+            iri: (quad.triple for quad in parse(ntriples, RdfFormat.N_TRIPLES))
+            for iri, ntriples in self.waiting.items()
+        }
+        kb.documents.keep(self._kb, triples)
+        self.waiting, self._size = {}, 0

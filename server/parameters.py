@@ -1,0 +1,57 @@
+"""A request's parameters, from its query string or its form, as the types that views need."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from flask import request
+
+from lodcore.errors import InputError, LimitError, RefusedError
+from lodcore.settings import variable_of
+from server import context
+
+if TYPE_CHECKING:
+    from linker.posts.download import Page
+
+_Number = TypeVar("_Number", int, float)
+_FLAGS = dict.fromkeys(("", "true", "1", "yes", "on"), True) | dict.fromkeys(
+    ("false", "0", "no", "off"), False
+)
+
+
+def given(*names: str) -> str | None:
+    """Return the value under the first of a parameter's names that is there."""
+    form, query = request.form, request.args
+    return next((values[name] for name in names for values in (form, query) if name in values), None)
+
+
+def number(name: str, convert: Callable[[str], _Number]) -> _Number | None:
+    if not (value := given(name)):
+        return None
+    try:
+        return convert(value)
+    except ValueError:
+        kind = "whole number" if convert is int else "number"
+        raise InputError(f"{name} must be a {kind}, not {value[:40]!r}") from None
+
+
+def flag(name: str, default: bool = False) -> bool:
+    if (value := given(name)) is None:
+        return default
+    if value.lower() not in _FLAGS:
+        raise InputError(f"{name} must be true or false, not {value[:40]!r}")
+    return _FLAGS[value.lower()]
+
+
+def page_at(url: str) -> "Page":
+    """Download the page that a parameter names, if this server does so at all."""
+    settings = context.service().settings
+    if not settings.fetch_pages:
+        raise RefusedError(
+            f"This server fetches no pages. Send the text, or set {variable_of('fetch_pages')}=1."
+        )
+    from linker.posts.download import download
+
+    page = download(url, settings)
+    if not page.is_whole:
+        raise LimitError(f"The page is too large ({settings.cite('max_page_bytes')}).")
+    return page
