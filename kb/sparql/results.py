@@ -99,4 +99,5 @@ def write_graph(triples: Iterable[Triple | Quad], format: str, edge: Edge, setti
         raise NotAcceptableError(
             f"{GRAPH_FORMATS[format].name} cannot express a term of this result. Ask for Turtle."
         ) from None
-    return written or b""
+    # An XML parser would read a bare carriage return as a line feed, and NIF's offsets would shift.
+    return (written or b"").replace(b"\r", b"&#13;") if format == "rdfxml" else written or b""

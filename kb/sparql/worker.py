@@ -67,8 +67,6 @@ def main() -> None:
     waiting = select.poll()
     waiting.register(channel, select.POLLIN)
     while True:
-        if not waiting.poll(_IDLE_S * 1000):
-            session.close()
         job, arguments = receive(stream)
         started = time.monotonic()
         value = error = None
@@ -79,6 +77,8 @@ def main() -> None:
         retires = time.monotonic() - started > _SLOW_S and heap_bytes() > _RETIRING_HEAP_BYTES
         send(channel, (value, error, retires))
         del arguments, value
+        if not waiting.poll(_IDLE_S * 1000):
+            session.close()
 
 
 def _explained(error: Exception, session: Session) -> Exception:
