@@ -5,6 +5,7 @@ import numpy as np
 from lexicon_rdf.lexicon import Floats
 
 _STEPS = 1000
+_FEWEST_WORDS = 100
 _FOOT_OF_PEAK = 0.1
 
 
@@ -22,9 +23,9 @@ def density(values: Floats) -> tuple[Floats, Floats]:
 def neutral_threshold(values: Floats) -> float:
     """Return where the peak of neutral words around zero ends: at its foot, or in the valley beside it.
 
-    A lexicon without such a peak has the threshold 0. One that is all one peak keeps its stronger words.
+    Without such a peak, or the words to show one, it is 0. One wide peak keeps its stronger words.
     """
-    if not values.any():
+    if len(values) < _FEWEST_WORDS or not values.any():
         return 0.0
     points, heights = density(values)
     folded = heights[_STEPS:] + heights[_STEPS::-1]

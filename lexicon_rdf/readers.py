@@ -36,7 +36,7 @@ from lodcore.errors import InputError
 
 _MOST_BAD_ROWS = 0.02
 """Published lexicons have a typo or two. More than this share means that the file is misread."""
-_HEAD_CHARACTERS = 1 << 17
+_HEAD_CHARACTERS = 1 << 16
 # What tells the files of one source apart.
 _PART = re.compile(
     r"(?<![a-z])(positive?|negative?|neutral|pos|neg|adj|adv|noun|verb|adjective|adverb|utf-?8)s?(?![a-z])",

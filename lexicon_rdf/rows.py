@@ -16,8 +16,8 @@ UNDECODED = "\ufffd"
 
 # "%)", "#fail" and ";)" are words; a comment's mark is followed by a space or by itself.
 _COMMENT = re.compile(r"[#%;](?:[#%; ]|$)|#\t\D|#\t*$|sep=.$")
-_FORMULA = re.compile(r"'*[-=+@]")
-_NOT_PLAIN = re.compile(f"\n[#%;']|[\"{UNDECODED}]")
+_FORMULA = re.compile(r"'*[-=+@#%;]")
+_NOT_PLAIN = ("\n#", "\n%", "\n;", "\n'", "\t'", ";'", ",'", '"', UNDECODED)
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -31,8 +31,19 @@ def parse_number(cell: str) -> float:
     return float(cell.replace(",", ".").replace("−", "-"))
 
 
+def parse_numbers(cells: list[str]) -> list[float] | None:
+    """Read a column of plain decimal numbers at once, or return None if a cell is anything else."""
+    text = "\n".join(cells)
+    if re.search(r"[^-+.,0-9\n]", text) or max(map(len, cells)) > 30:
+        return None
+    try:
+        return list(map(float, text.replace(",", ".").split("\n")))
+    except ValueError:
+        return None
+
+
 def protect_cell(text: str) -> str:
-    """Keep a spreadsheet from taking an emoticon such as `=D` for a formula."""
+    """Keep a spreadsheet from taking an emoticon such as `=D` for a formula, or a reader `;)` for a comment."""
     return "'" + text if _FORMULA.match(text) else text
 
 
@@ -62,7 +73,8 @@ def split_rows(text: str) -> list[Row]:
         for number, line in enumerate(_LINE_END.sub("\n", text).split("\n"), 1)
         if line and (line[0] not in "#%;s" or not _COMMENT.match(line))
     ]
-    separator = _separator([line for _, line in lines[:SAMPLE_ROWS]])
+    # A title may come first.
+    separator = _separator([line for _, line in lines[min(len(lines) // 2, 20) : SAMPLE_ROWS]])
     rows = []
     for number, line in lines:
         cells = _split_quoted(line, separator) if '"' in line else line.split(separator)
@@ -82,7 +94,7 @@ def split_columns(text: str, first: Row) -> list[list[str]] | None:
     body = "\n" + "\n".join(lines)
     if (
         separator is None
-        or _NOT_PLAIN.search(body)
+        or any(mark in body for mark in _NOT_PLAIN)
         or set(map(str.count, lines, repeat(separator))) != {width - 1}
     ):
         return None

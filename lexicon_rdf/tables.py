@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lexicon_rdf.layouts import DIRECTIONS, MODIFIERS, directed
 from lexicon_rdf.lexicon import LONGEST_WORD, PARTS_OF_SPEECH, Columns, Observation
-from lexicon_rdf.rows import NUMBER, SAMPLE_ROWS, Row, parse_number, unprotect_cell
+from lexicon_rdf.rows import NUMBER, SAMPLE_ROWS, Row, parse_number, parse_numbers, unprotect_cell
 from lodcore.errors import InputError
 
 _is_number = re.compile(NUMBER).fullmatch
@@ -52,11 +52,11 @@ class Table(NamedTuple):
             or max(self.word, self.score, self.tag or 0) >= len(columns)
         ):
             return None
-        words, scores = columns[self.word], columns[self.score]
-        if not all(words) or max(map(len, words)) > LONGEST_WORD or not all(map(_is_number, scores)):
+        words, scores = columns[self.word], parse_numbers(columns[self.score])
+        if scores is None or not all(words) or max(map(len, words)) > LONGEST_WORD:
             return None
         tags = [""] * len(words) if self.tag is None else columns[self.tag]
-        return Columns(words, tags, [parse_number(score) - self.neutral for score in scores])
+        return Columns(words, tags, [score - self.neutral for score in scores] if self.neutral else scores)
 
 
 def split_forms(cell: str) -> tuple[str, ...]:

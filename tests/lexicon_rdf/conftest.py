@@ -1,0 +1,52 @@
+import pytest
+
+from kb.knowledge_base import KnowledgeBase
+from kb.load import load
+from lexicon_rdf.publish import LEXICON_READER
+from lexicon_rdf.sentiment import Sentiment, update_lexicons
+from lodcore.document import Document, Mention
+from lodcore.tokens import tokenize
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+class Base:
+    """A real knowledge base without the starter's entities, and sentiment over it."""
+
+    def __init__(self, folder):
+        self.kb = KnowledgeBase(folder, update_lexicons)
+        with self.kb.draft(from_starter=False):
+            pass
+
+    def load(self, *paths, language=None):
+        return load(self.kb, paths, language=language, readers=[LEXICON_READER])
+
+    def score(self, text, language="en", names=(), words=False):
+        starts = [text.index(name) for name in names]
+        mentions = [
+            Mention(at, at + len(name), name, f"urn:{at}") for at, name in zip(starts, names, strict=True)
+        ]
+        document = Document(text, language=language, mentions=tuple(mentions))
+        return Sentiment(self.kb.current()).score(document, tokenize(text), words=words)
+
+    def polarity(self, text, language="en"):
+        return self.score(text, language).opinion.polarity
+
+
+@pytest.fixture
+def base(tmp_path):
+    return Base(tmp_path / "kb")
+
+
+@pytest.fixture(scope="session")
+def empty_base(tmp_path_factory):
+    return Base(tmp_path_factory.mktemp("empty") / "kb")
