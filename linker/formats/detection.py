@@ -29,7 +29,7 @@ def detect_format(name: str, head: bytes) -> str:
     head = head.lstrip()
     named = FORMAT_OF_SUFFIX.get(suffix_of(name))
     if named in ("json", "jsonl") or (named is None and _JSON.match(head)):
-        return _json_layout(head, named)
+        return json_layout(head, named)
     if named in ("gate", None) and head.startswith(b"<"):
         if b"<GateDocument" in head:
             return "gate"
@@ -38,10 +38,11 @@ def detect_format(name: str, head: bytes) -> str:
     return named or ("turtle" if _TURTLE.match(head) else "text")
 
 
-def _json_layout(head: bytes, named: str | None) -> str:
+def json_layout(head: bytes, named: str | None) -> str:
+    """Tell JSON, JSON Lines and JSON-LD apart, which users give under one another's names."""
     if b"nif" in head and b"isString" in head and _JSON_LD.search(head):
         return "jsonld"
-    first_line, _, rest = head.partition(b"\n")
+    first_line, _, rest = head.lstrip().partition(b"\n")
     first_line = first_line.strip()
     if named == "jsonl":
         return "json" if first_line in (b"{", b"[") else "jsonl"

@@ -5,6 +5,7 @@ from typing import Any, BinaryIO, get_args, get_type_hints
 
 import orjson
 
+from linker.formats.json_items import split_json
 from linker.formats.records import (
     TEXT_NAMES,
     Fields,
@@ -23,62 +24,27 @@ from ontology.iri import NIL_NAMESPACE
 
 _EXPANSION_KINDS = get_args(get_type_hints(Expansion)["kind"])
 _KEYS = frozenset(("id", "language", "date", "url", "mentions", "expansions", "opinion"))
-_JSON_START = (b"{", b"[")
 
 
 def read_json_lines(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
     for number, line in numbered_lines(stream, options):
         place = f"{name}, line {number}"
-        if line is None:
-            yield Record(place, too_large(options))
-            continue
-        try:
-            value = orjson.loads(line)
-        except orjson.JSONDecodeError as error:
-            yield Record(place, InputError(f"not valid JSON at column {error.colno}: {error.msg}"))
-            continue
-        for item in value if isinstance(value, list) else (value,):
-            yield from _records(item, place, options)
+        yield from [Record(place, too_large(options))] if line is None else _parse(line, place, options)
 
 
 def read_json(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
-    """Read objects in any layout, or the items of an array, without holding the whole file."""
-    import ijson
+    for number, (line, value) in enumerate(split_json(stream, options), 1):
+        yield from _parse(value, f"{name}, line {line}, item {number}", options)
 
-    # An X archive assigns its array to a variable first.
-    opening = bytearray()
-    while (byte := stream.peek(1)[:1]) and byte not in _JSON_START and len(opening) < 1000:  # type: ignore[attr-defined]
-        opening += stream.read(1)
-    if opening.strip() and not opening.lstrip().startswith(b"window."):
-        raise InputError("not valid JSON: it must begin with { or [")
-    if not byte:
-        return
-    limited = _Limited(stream, options)
-    items = ijson.items(limited, "item" if byte == b"[" else "", multiple_values=True, use_float=True)
-    number = 0
+
+def _parse(data: bytes | str, place: str, options: ReadOptions) -> Iterator[Record]:
     try:
-        for number, item in enumerate(items, 1):
-            limited.count = 0
-            yield from _records(item, f"{name}, item {number}", options)
-    except (ijson.JSONError, UnicodeDecodeError) as error:
-        detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
-        cause = detail.partition("\n")[0]
-        raise InputError(f"not valid JSON from item {number + 1} on: {cause}") from None
-
-
-class _Limited:
-    """A stream that refuses to go on once too much has been read for one item."""
-
-    def __init__(self, stream: BinaryIO, options: ReadOptions) -> None:
-        self._stream = stream
-        self._options = options
-        self.count = 0
-
-    def read(self, size: int) -> bytes:
-        self.count += len(data := self._stream.read(size))
-        if self.count > self._options.max_record_bytes + size:
-            raise too_large(self._options)
-        return data
+        value = orjson.loads(data)
+    except orjson.JSONDecodeError as error:
+        yield Record(place, InputError(f"not valid JSON at column {error.colno}: {error.msg}"))
+        return
+    for item in value if isinstance(value, list) else (value,):
+        yield from _records(item, place, options)
 
 
 def _records(value: Any, place: str, options: ReadOptions) -> Iterator[Record]:

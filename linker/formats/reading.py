@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 from pyoxigraph import RdfFormat
 
-from linker.formats.detection import FORMAT_OF_SUFFIX, detect_format, suffix_of
+from linker.formats.detection import FORMAT_OF_SUFFIX, detect_format, json_layout, suffix_of
 from linker.formats.gate_reader import read_gate
 from linker.formats.json_reader import read_json, read_json_lines
 from linker.formats.nif_reader import read_nif
@@ -125,8 +125,8 @@ def read_stream(stream: BinaryIO, name: str, options: ReadOptions = _DEFAULTS) -
         if head.startswith(b"%PDF-"):
             raise InputError("a PDF is not read; save its text as UTF-8")
         format_ = options.format or detect_format(name, head)
-        if format_ == "json":
-            format_ = detect_format(".json", head)
+        if options.format == "json":
+            format_ = json_layout(head, "json")
         yield from _READERS[format_](io.BufferedReader(_Rewound(head, stream), _HEAD_BYTES), name, options)
     except LodlinkError as error:
         yield Record(name, error)

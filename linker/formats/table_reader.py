@@ -14,7 +14,7 @@ from lodcore.errors import InputError, LodlinkError
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
-_MOST_LINES_READ_AGAIN = 1000
+_MOST_READINGS = 4
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
@@ -23,6 +23,8 @@ class Header(NamedTuple):
     wanted_column: str
     separator: str
     line_count: int
+    is_spaced: bool
+    """A space follows each separator, as in a table typed by hand."""
 
 
 class Row(NamedTuple):
@@ -89,7 +91,7 @@ def _find_header(head: list[str], wanted: Sequence[str], advice: str) -> Header:
         cells.pop()
     names = _distinct(cells)
     column = min(names, key=lambda name: ranks.get(name.casefold(), len(wanted)))
-    return Header(names, column, separator, line_count)
+    return Header(names, column, separator, line_count, f"{separator} " in head[line_count - 1])
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -110,12 +112,15 @@ class _Lines:
         self._options = options
         self._again: deque[str] = deque()
         self._size = 0
+        # Lines that may yet be read again. Without a bound, a file of stray quotes takes quadratic time.
+        self._allowance = 0
         self.of_row: list[str] = []
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
+        self._allowance += 0 if self._again else _MOST_READINGS
         line = self._again.popleft() if self._again else next(self._lines)
         self._size = len(line) + (self._size if self.of_row else 0)
         self.of_row.append(line)
@@ -124,13 +129,14 @@ class _Lines:
         return line
 
     def keep_first_only(self) -> None:
-        if len(self.of_row) <= _MOST_LINES_READ_AGAIN or '"' not in "".join(self.of_row[1:-1]):
+        if len(self.of_row) - 1 <= self._allowance:
+            self._allowance -= len(self.of_row) - 1
             self._again.extendleft(reversed(self.of_row[1:]))
             del self.of_row[1:]
 
 
 def _rows(lines: _Lines, header: Header) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=header.separator, strict=True)
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.is_spaced, strict=True)
     next_line = header.line_count + 1
     while True:
         lines.of_row.clear()

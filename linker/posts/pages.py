@@ -1,8 +1,9 @@
 """Expansions from the pages that posts link to: fetched on request, concurrently, and cached on disk."""
 
+import re
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -23,8 +24,11 @@ _CONNECTIONS = 16
 _PAGE_LIFE_S = 7 * 24 * 3600
 _FAILURE_LIFE_S = 600
 _MOST_CACHED_PAGES = 50_000
-# An HTML parser takes time in the square of the nesting, which no real page has so many tags for.
-_MOST_TAGS = 20_000
+_MOST_ELEMENTS = 5_000
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|$)|<![^<>]*+>|<(/?)([a-z][\w-]*+)([^<>]*+)>|<", re.DOTALL | re.IGNORECASE
+)
+_ROLE = re.compile(r' (?:class|id|role)="[^"]*+"')
 
 
 def page_text(page: Page) -> str:
@@ -40,10 +44,27 @@ def page_text(page: Page) -> str:
         return text
     if page.media_type not in ("text/html", "application/xhtml+xml"):
         raise RemoteError(f"The page is {page.media_type}, not HTML or text")
-    tree = HTMLTree.parse("<".join(text.split("<", _MOST_TAGS)[:_MOST_TAGS]))
+    tree = HTMLTree.parse("".join(_simplified(text)))
     return joined(
         tree.title, extract_plain_text(tree, main_content=True, alt_texts=False, list_bullets=False)
     )
+
+
+def _simplified(markup: str) -> Iterator[str]:
+    """Bound a page's elements and attributes: an HTML parser can take time in the square of either."""
+    position = elements = 0
+    for match in _MARKUP.finditer(markup):
+        yield markup[position : match.start()]
+        position = match.end()
+        slash, name, attributes = match.groups()
+        if name:
+            yield f"<{slash}{name}{''.join(_ROLE.findall(attributes)[:3])}>"
+            elements += not slash
+        elif match[0] == "<":
+            yield "&lt;"
+        if elements > _MOST_ELEMENTS:
+            return
+    yield markup[position:]
 
 
 class PageExpander:

@@ -186,7 +186,7 @@ def test_spans_never_overlap(client, text):
         ({"data": {"i": "a", "t": "file"}}, 400, "intype"),
         ({"data": b"\xff", "content_type": "text/plain"}, 400, "UTF-8"),
         ({"data": '{"text": "a"}\n{', "content_type": "application/x-ndjson"}, 400, "line 2"),
-        ({"data": "[" * 100_000, "content_type": "application/json"}, 400, "JSON"),
+        ({"data": "[" * 100_000, "content_type": "application/json"}, 413, "nested"),
         ({"data": "[" * 100_000, "content_type": "application/ld+json"}, 413, "nested"),
         ({"data": '{"text": ""}\n' * 20_001, "content_type": "application/x-ndjson"}, 413, "documents"),
         ({"data": "a", "content_type": "image/png"}, 415, "image/png"),

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 import zipfile
 
@@ -51,6 +52,12 @@ def test_json_in_any_layout(documents, data, name):
     assert [document.text for document in documents(data, name)] == ["a", "b"]
 
 
+@pytest.mark.parametrize("options", [{"name": "a.json"}, {"format": "json"}])
+def test_what_is_named_json_is_never_read_as_text(documents, options):
+    with pytest.raises(InputError, match="not valid JSON"):
+        documents('// exported\n[{"text": "a"}]', **options)
+
+
 def test_json_record(documents):
     (document,) = documents(
         '{"id": 7, "language": "EN-gb", "date": "2024-05-01", "text": "Go #MUFC", "source": "x",'
@@ -85,6 +92,22 @@ def test_a_bad_line_is_reported_and_the_rest_read(records, line, cause):
     assert (first.content.text, last.content.text) == ("a", "c")
     with pytest.raises((InputError, LimitError), match=f"f.jsonl, line 2: .*{cause}"):
         bad.document()
+
+
+def test_an_array_is_read_across_chunks_and_past_a_bad_item(records):
+    items = [{"text": 'é"\n' * (n % 50), "flag": True, "n": n / 7} for n in range(5_000)]
+    items[3]["text"] = "\ud83d"
+    found = records(json.dumps(items, indent=0))
+    assert (found[3].place, isinstance(found[3].content, InputError)) == ("input, line 17, item 4", True)
+    assert [record.content.text for record in found[4:]] == [item["text"] for item in items[4:]]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [('[{"text": "a"}', "comma"), ('[{"text": "a"},\n{"te', "line 2"), ("[" * 9999, "nested")],
+)
+def test_an_array_that_is_cut_off_or_too_deep_says_so(records, data, cause):
+    assert cause in str(records(data, "a.json")[-1].content)
 
 
 def test_an_item_of_an_array_has_a_limit_too(records):

@@ -21,6 +21,7 @@ def rows_of(data):
         "id\ttext\r1\tOslo, Norway\r2\tKöln\r",
         'sep=;\nReview\n\n"id";" text ";;\n1;Oslo, Norway;;\n2;Köln;;\n',
         "Survey of May,,\n,,\ntext,note,id\n" + '"Oslo, Norway",,1\nKöln,a;b;c;d;e,2\n',
+        'id, text\n1, "Oslo, Norway"\n2, Köln\n',
         "id|text\n1|Oslo, Norway\n2|Köln\n",
     ],
 )
