@@ -24,7 +24,7 @@ def command(names: tuple[str, ...], kb: Path | None) -> None:
       lodlink drop starter
     """
     from kb.sources import drop
-    from lodlink import Lodlink
+    from lodlink.service import Lodlink
 
     for source in drop(Lodlink(kb).kb, names):
         click.echo(f"Dropped {source.name} ({counted(source.triples, 'triple')})")

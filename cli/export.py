@@ -15,8 +15,9 @@ from cli.options import kb_option
 def command(file: Path | None, output: Path | None, kb: Path | None) -> None:
     """Write everything as N-Quads, which `lodlink load` restores.
 
-    The export holds kept documents, private ones too. It goes to standard output unless FILE is given, and is
-    compressed if FILE ends in .gz, .bz2, .xz or .zst. A FILE named .nt, .ttl or .rdf gets the default graph alone.
+    The export holds kept documents, private ones too. It goes to standard output unless FILE is given,
+    and is compressed if FILE ends in .gz, .bz2, .xz or .zst. A FILE named .nt, .ttl or .rdf gets the
+    default graph alone.
 
     \b
     Examples:
@@ -26,7 +27,7 @@ def command(file: Path | None, output: Path | None, kb: Path | None) -> None:
     if file and output:
         raise click.UsageError("Give FILE or --output, not both.")
     from kb.export import export, export_file, is_partial
-    from lodlink import Lodlink
+    from lodlink.service import Lodlink
 
     knowledge_base, path = Lodlink(kb).kb, file or output
     if knowledge_base.is_starter:

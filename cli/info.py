@@ -21,7 +21,7 @@ def command(as_json: bool, kb: Path | None) -> None:
       lodlink info --json --kb dbpedia
     """
     from kb.info import describe
-    from lodlink import Lodlink
+    from lodlink.service import Lodlink
 
     info = describe(Lodlink(kb).kb)
     if as_json:

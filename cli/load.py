@@ -11,12 +11,20 @@ from cli.options import kb_option
 if TYPE_CHECKING:
     from kb.load import LoadReport
 
+
+def comma_list(metavar: str) -> dict[str, Any]:
+    """Return the settings of an option that may be repeated, or given several values with commas."""
+
+    def split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.strip() for value in values for name in value.split(",") if name.strip())
+
+    return {"multiple": True, "metavar": metavar, "callback": split}
+
+
 class_option = click.option(
     "--class",
     "classes",
-    multiple=True,
-    metavar="CLASS",
-    callback=lambda _, __, values: tuple(name for value in values for name in value.split(",") if name),
+    **comma_list("CLASS"),
     help="Keep members of this class and its subclasses: Person, dbo:City or an IRI. May be repeated.",
 )
 
@@ -35,17 +43,19 @@ def counted(count: int, noun: str) -> str:
 def show_report(report: "LoadReport") -> None:
     """Sum a load up in one line."""
     parts = []
-    if report.loaded or report.direct:
+    if report.loaded:
         parts.append(
             f"Loaded {counted(report.triples, 'triple')} from {counted(len(report.loaded), 'source')}"
         )
+    if report.restored:
+        parts.append(f"restored {counted(report.restored, 'triple')}")
     if report.removed:
         parts.append(f"removed {counted(report.removed, 'old triple')}")
     if report.bad_lines:
         parts.append(f"skipped {counted(report.bad_lines, 'bad line')}")
     if report.unchanged:
         parts.append(f"{counted(len(report.unchanged), 'source')} unchanged")
-    click.echo(f"{'; '.join(parts) or 'Nothing changed'}.")
+    click.echo(f"{'; '.join(parts).capitalize() or 'Nothing changed'}.")
 
 
 @click.command("load")
@@ -79,7 +89,7 @@ def command(
     if not paths and not starter:
         raise click.UsageError("Name a file or folder to load.")
     from kb.subset import Subset
-    from lodlink import Lodlink
+    from lodlink.service import Lodlink
 
     subset = Subset(top, classes)
     show_report(Lodlink(kb).load(paths, language=language, subset=subset, starter=starter, progress=True))

@@ -39,6 +39,8 @@ class Catalogue:
     sources: dict[str, Source] = field(default_factory=dict)
     edited: bool = False
     """Something other than a load has written to the store, so it may differ from its sources."""
+    updated: bool = False
+    """Such a write went beyond kept documents, so it may have added or removed a source's triples."""
     published: str = ""
 
     @classmethod
@@ -46,7 +48,7 @@ class Catalogue:
         """Return the catalogue of a generation's folder."""
         stored = json.loads((folder / _FILE).read_bytes())
         sources = {source["name"]: Source(**source) for source in stored["sources"]}
-        return cls(sources, stored["edited"], stored["published"])
+        return cls(**stored | {"sources": sources})
 
     def write(self, folder: Path, previous: Path | None) -> None:
         """Save the catalogue, with just the records that it names."""
@@ -60,7 +62,7 @@ class Catalogue:
             if file.name.partition(".")[0] in wanted and not (records / file.name).exists():
                 link_file(file, records / file.name)
         sources = [vars(source) for source in self.sources.values()]
-        stored = {"sources": sources, "edited": self.edited, "published": _now()}
+        stored = vars(self) | {"sources": sources, "published": _now()}
         (folder / _FILE).write_text(json.dumps(stored))
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +13,7 @@ from typing import IO, Any
 import numpy as np
 from pyoxigraph import DefaultGraph, NamedNode, RdfFormat, parse
 from xopen import xopen
+from xxhash import xxh3_128_hexdigest
 
 from kb.catalogue import Source, records_folder
 from kb.generation import Generation
@@ -39,9 +41,12 @@ def export(generation: Generation, output: IO[bytes]) -> None:
     output.write(HEADER + _FORMAT + b"\n")
     present = _write_direct(generation, records, output) if catalogue.edited else {}
     for source in catalogue.sources.values():
-        output.write(_SOURCE + json.dumps(vars(source)).encode() + b"\n")
         record = records[source.digest]
         table, mask = record.hashes(), present.get(source.digest)
+        if mask is not None and not mask.all():
+            # Updates have deleted some of it, so it no longer stands for its file's content.
+            source = replace(source, digest=xxh3_128_hexdigest(table[mask].tobytes()))
+        output.write(_SOURCE + json.dumps(vars(source)).encode() + b"\n")
         for lines in record.blocks():
             kept = lines if mask is None else select(lines, mask[table.searchsorted(hashes_of(lines))])
             output.write(join(kept))
@@ -94,7 +99,7 @@ def _write_direct(generation: Generation, records: dict[str, Record], output: IO
             output.write(_GRAPH + graph.value.encode() + b"\n")
     output.write(_DIRECT + b"\n")
     sink = _LineSink(sort_out)
-    store.dump(sink, RdfFormat.N_QUADS)  # type: ignore[call-overload]
+    store.dump(sink, RdfFormat.N_QUADS)  # type: ignore[arg-type]
     sink.drain()
     return present
 

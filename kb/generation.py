@@ -5,22 +5,19 @@ import os
 import re
 import shutil
 import threading
-import time
 import weakref
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
 
 from kb.catalogue import Catalogue
+from kb.compaction import merge_small_tables
 from lodcore.errors import StorageError
 from lodcore.files import link_file, link_tree
 from ontology.vocab import BASE, DBO, ONTOLEX, OWL
 
 MAX_TOUCHED = 50_000
-MAX_SMALL_TABLES = 48
-_SMALL_TABLE_BYTES = 32 << 20
 _NAMING_THEIR_OBJECT = frozenset({f"{ONTOLEX}reference", f"{OWL}sameAs", f"{DBO}wikiPageRedirects"})
 # A sentiment lexicon counts as one subject, so that loading one is a small change to the linker.
 _WORD = re.compile(f"({re.escape(BASE)}lexicon/[^/]+/word)/")
@@ -112,38 +109,12 @@ class Draft:
         if self.previous and not self.store_was_opened:
             link_tree(self.previous.folder / "store", self.folder / "store")
         else:
-            self.store.flush()
-            _await_compaction(self._working_copy)
+            merge_small_tables(self.store, self._working_copy)
             # A checkpoint is whole even if a caller still holds the store open.
             self.store.backup(self.folder / "store")
             self.close_store()
             shutil.rmtree(self._working_copy)
         self.catalogue.write(self.folder, self.previous.folder if self.previous else None)
-
-
-def _await_compaction(store: Path) -> None:
-    """Let RocksDB merge the files of small writes once they pile up. A short write ends before it can."""
-    tables = _table_sizes(store)
-    if _count_small(tables) <= MAX_SMALL_TABLES:
-        return
-    changed = time.monotonic()
-    # It does not say when it has finished, but its files stop changing.
-    while time.monotonic() - changed < (0.02 if _count_small(tables) <= MAX_SMALL_TABLES // 2 else 0.5):
-        time.sleep(0.005)
-        if (latest := _table_sizes(store)) != tables:
-            tables, changed = latest, time.monotonic()
-
-
-def _table_sizes(store: Path) -> dict[Path, int]:
-    sizes = {}
-    for table in store.glob("*.sst"):
-        with suppress(FileNotFoundError):
-            sizes[table] = table.stat().st_size
-    return sizes
-
-
-def _count_small(tables: dict[Path, int]) -> int:
-    return sum(size < _SMALL_TABLE_BYTES for size in tables.values())
 
 
 def _copy_store(source: Path, target: Path) -> None:

@@ -23,6 +23,7 @@ __all__ = ["FORMAT", "Draft", "Generation", "KnowledgeBase"]
 
 FORMAT = 1
 _POINTER = "lodlink.json"
+_NEXT_POINTER = "next.json"
 _notices = logging.getLogger("lodlink")
 
 
@@ -72,11 +73,15 @@ class KnowledgeBase:
             return self._opened[1]
 
     @contextmanager
-    def write(self) -> Iterator[Draft]:
-        """Change the store directly. All of it is published when the block ends, or nothing is."""
+    def write(self, *, documents_only: bool = False) -> Iterator[Draft]:
+        """Change the store directly. All of it is published when the block ends, or nothing is.
+
+        `documents_only` promises that only kept documents change, which spares later loads some checks.
+        """
         with self.draft(from_starter=True) as draft:
             yield draft
             draft.catalogue.edited |= draft.store_was_opened
+            draft.catalogue.updated |= draft.store_was_opened and not documents_only
 
     def refresh(self) -> None:
         """Derive again whatever is missing from the generation being served, even the starter's."""
@@ -111,7 +116,7 @@ class KnowledgeBase:
             self.derive(draft)
         draft.seal()
         number = self._latest_number() + 1
-        pointer = self._generations / f"draft-{_POINTER}"
+        pointer = self._generations / _NEXT_POINTER
         pointer.write_text(json.dumps({"format": FORMAT, "generation": number}) + "\n")
         # A file with other links is an earlier generation's, and on disk already.
         new = [path for path in draft.folder.rglob("*") if path.is_dir() or path.stat().st_nlink == 1]
@@ -150,7 +155,11 @@ class KnowledgeBase:
     def _tidy(self) -> None:
         """Remove abandoned drafts, and the generations that no reader holds."""
         latest = str(self._latest_number())
-        for path in list(self._generations.iterdir()):
+        paths = list(self._generations.iterdir())
+        names = {path.name for path in paths}
+        if latest == "0" and _NEXT_POINTER not in names and any(map(str.isdecimal, names)):
+            raise StorageError(f"{self._pointer} is missing: put it back, or remove {self._generations}")
+        for path in paths:
             if path.name.isdecimal() and path.name != latest:
                 with suppress(BlockingIOError), _locked(path):
                     # Renamed first, so that no reader can open a half-removed generation.

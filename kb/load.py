@@ -34,12 +34,12 @@ class LoadReport:
     unchanged: list[Source] = field(default_factory=list)
     removed: int = 0
     """How many triples went with the sources that were replaced."""
-    direct: int = 0
-    """How many statements of an export were restored that belong to no source."""
+    restored: int = 0
+    """How many triples came back that updates had deleted, or that an export held outside its sources."""
 
     @property
     def triples(self) -> int:
-        return self.direct + sum(source.triples for source in self.loaded)
+        return sum(source.triples for source in self.loaded)
 
     @property
     def bad_lines(self) -> int:
@@ -50,7 +50,7 @@ def load(
     kb: KnowledgeBase,
     paths: Iterable[Path | str],
     *,
-    language: str | None = None,
+    language: str | Mapping[Path, str] | None = None,
     readers: Sequence[Reader] = (),
     subset: Subset | None = None,
     progress: bool = False,
@@ -59,6 +59,7 @@ def load(
 ) -> LoadReport:
     """Add each file as a source, in place of what it gave before.
 
+    `language` is that of tables which do not state theirs, for all paths or for each.
     A source is named by its file's path unless `names` has another name. `starter` adds the starter too.
     """
     inputs = find_inputs(map(Path, paths), language, readers, kb.folder)
@@ -77,7 +78,7 @@ def load(
                 loading.put(each, (names or {}).get(each.file.path) or str(each.file.path.resolve()))
         if change.sources == before and not draft.store_was_opened and not kb.is_starter:
             draft.discard()
-    report = LoadReport(removed=change.removed, direct=change.direct)
+    report = LoadReport(removed=change.removed, restored=change.restored)
     for source in loading.given:
         (report.unchanged if source == before.get(source.name) else report.loaded).append(source)
     return report
@@ -117,7 +118,7 @@ class _Loading:
         if each.file.bad_line_count:
             source = sources[name] = replace(source, bad_lines=each.file.bad_line_count)
         self._by_digest[digest] = source
-        self._bar.tell(f"{each.file.path}: {'known already' if twin else f'{source.triples:,} triples'}")
+        self._bar.tell(f"{name}: {'known already' if twin else f'{source.triples:,} triples'}")
         return source
 
     def _follow_move(self, name: str, twin: Source | None) -> None:

@@ -22,6 +22,7 @@ class Meter:
         self._title = title
         self._total = total
         self._shown = shown
+        self._done = 0
         self._told = time.monotonic()
         self._stack = ExitStack()
         self._bar = None
@@ -39,12 +40,17 @@ class Meter:
 
     def reach(self, done: int) -> None:
         """Show that this much is done."""
+        self._done = done
         if self._bar is not None:
             self._bar.update(done - self._bar.n)
         elif time.monotonic() - self._told > _QUIET_S:
             self.tell(
                 f"{self._title}: {done / self._total:.0%}" if self._total else f"{self._title}: {done:,}"
             )
+
+    def advance(self, more: int) -> None:
+        """Show that this much more is done."""
+        self.reach(self._done + more)
 
     def tell(self, message: str) -> None:
         """Show a line, if progress is shown at all."""

@@ -46,7 +46,8 @@ class Record:
 
 def tables_of(records: Iterable[Record]) -> list[Hashes]:
     """Return sorted tables of the records' hashes. The small ones, which may be thousands, become one."""
-    small, large = [np.empty(0, HASH)], []
+    small: list[Hashes] = [np.empty(0, HASH)]
+    large: list[Hashes] = []
     for record in records:
         table = record.hashes()
         (small if table.nbytes < _MAPPED_FROM_BYTES else large).append(table)

@@ -29,7 +29,7 @@ class Change:
     def __init__(self, draft: Draft, feeder: Feeder) -> None:
         self.sources = draft.catalogue.sources
         self.removed = 0
-        self.direct = 0
+        self.restored = 0
         self._draft = draft
         self._feeder = feeder
         self._old = _previous_records(draft)
@@ -37,7 +37,7 @@ class Change:
         self._counts = {source.digest: source.triples for source in self.sources.values()}
         self._claimed = [_read_claims(draft)]
         # After direct writes, only the store itself knows what it holds.
-        self._edited = draft.previous if draft.catalogue.edited else None
+        self._updated = draft.previous if draft.catalogue.updated else None
 
     def put(self, source: Source, blocks: Iterable[Lines], overlapping: Container[str] = ()) -> Source:
         """Make a source give these lines, in place of any that it gave. Known content is not read again.
@@ -45,6 +45,8 @@ class Change:
         `overlapping` names kinds of source that give many of the same lines, which need not be stored twice.
         """
         replaced = self.sources.get(source.name)
+        if self._updated and source.digest in self._old:
+            self._refill(self._old[source.digest])
         if replaced and replaced.digest == source.digest:
             return replaced
         if source.digest not in self._records:
@@ -57,16 +59,16 @@ class Change:
     def put_directly(self, lines: Lines) -> None:
         """Add lines that belong to no source, as a SPARQL update would."""
         if lines:
-            self._draft.catalogue.edited = True
+            self._draft.catalogue.edited = self._draft.catalogue.updated = True
             self._claimed.append(hashes_of(lines))
             missing = select(lines, ~_stored(self._draft.previous, lines))
-            self.direct += len(missing)
+            self.restored += len(missing)
             self._add(missing)
 
     def put_graph(self, name: NamedNode) -> None:
         """Add a named graph, which may stay empty."""
         if not (self._draft.previous and self._draft.previous.store.contains_named_graph(name)):
-            self._draft.catalogue.edited = True
+            self._draft.catalogue.edited = self._draft.catalogue.updated = True
             self._draft.store.add_graph(name)
 
     def remove_stale(self) -> None:
@@ -87,7 +89,7 @@ class Change:
         _write_claims(self._draft, claimed[find_in(kept, claimed)])
 
     def _record(self, digest: str, blocks: Iterable[Lines], alike: list[Source]) -> None:
-        certain = (each.digest for each in alike if not (self._edited and each.digest in self._old))
+        certain = (each.digest for each in alike if not (self._updated and each.digest in self._old))
         stored = tables_of(self._records[digest] for digest in certain)
         record = Record(records_folder(self._draft.folder), digest)
         with RecordWriter(record) as writer:
@@ -96,12 +98,19 @@ class Change:
                 writer.write(lines, hashes)
                 unknown = ~find_in(stored, hashes)
                 lines = select(lines, unknown)
-                self._add(self._not_yet_stored(lines, hashes[unknown]) if self._edited else lines)
+                self._add(self._not_yet_stored(lines, hashes[unknown]) if self._updated else lines)
         self._records[digest] = record
         self._counts[digest] = writer.count
 
+    def _refill(self, record: Record) -> None:
+        """Put back what updates have deleted of a source."""
+        for lines in record.blocks():
+            missing = self._not_yet_stored(lines, hashes_of(lines))
+            self.restored += len(missing)
+            self._add(missing)
+
     def _not_yet_stored(self, lines: Lines, hashes: Hashes) -> Lines:
-        stored = _stored(self._edited, lines)
+        stored = _stored(self._updated, lines)
         if stored.any():
             # What the store holds and no source gave was written directly.
             self._claimed.append(hashes[stored][~find_in(self._old_tables, hashes[stored])])

@@ -195,7 +195,7 @@ class Survey:
             kinds = [kind for kind, lineage in lineages.items() if class_iri(name) in lineage]
             if not kinds:
                 raise InputError(
-                    f"The files give no entity the class {class_iri(name)}: check --class, and load the types too"
+                    f"No entity has the class {class_iri(name)}: check --class, and load the types too"
                 )
             found += [part for kind in kinds for part in self._members[kind]]
         return _joined(found)

@@ -1,6 +1,7 @@
-"""Parse untrusted RDF. Input that would crash the parser or exhaust memory is refused before it gets there."""
+"""Parse untrusted RDF. What would crash the parser or exhaust memory is refused before it gets there."""
 
 import io
+import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
@@ -40,12 +41,12 @@ def parse_pieces(pieces: Iterator[bytes], format: RdfFormat, base_iri: str | Non
     if format == RdfFormat.RDF_XML:
         check = _XmlCheck()
     elif format.file_extension == "jsonld":
-        check = _JsonCheck()
+        check, pieces = _JsonCheck(), iter([b"".join(pieces)])
     else:
         check = _TurtleCheck()
     name = "Turtle or TriG" if format == RdfFormat.TRIG else format.name
     try:
-        yield from parse(_Checked(pieces, check), format, base_iri=base_iri)
+        yield from parse(_Checked(pieces, check), format, base_iri=base_iri)  # type: ignore[arg-type]
     except SyntaxError as error:
         raise InputError(f"Not valid {name}: {one_line(error.msg)}") from None
     except (ValueError, MemoryError, expat.ExpatError) as error:
@@ -114,11 +115,27 @@ class _TurtleCheck:
 
 
 class _JsonCheck:
-    def __init__(self) -> None:
-        self._depth = 0
+    """Both nesting and terms that are defined by way of other terms make the JSON-LD parser recurse."""
 
-    def __call__(self, chunk: bytes) -> None:
-        self._depth = _deepen(self._depth, re.findall(rb"[][{}]", _JSON_STRING.sub(b"", chunk)))
+    def __call__(self, document: bytes) -> None:
+        if document:
+            _deepen(0, re.findall(rb"[][{}]", _JSON_STRING.sub(b"", document)))
+            json.loads(document, object_pairs_hook=self._check_terms, parse_int=float)
+
+    @staticmethod
+    def _check_terms(pairs: list[tuple[str, Any]]) -> tuple[str, ...]:
+        """Check an object as if it were a context, and return the texts that it holds."""
+        if len(pairs) > MAX_DEPTH:
+            uses: dict[str, set[str]] = {}
+            for term, value in pairs:
+                texts = [term, *(value if isinstance(value, tuple) else [str(value)])]
+                uses.setdefault(term, set()).update(texts, (text.partition(":")[0] for text in texts))
+                uses[term].discard(term)
+            for _ in range(MAX_DEPTH):
+                uses = {term: used for term, used in uses.items() if not uses.keys().isdisjoint(used)}
+            if uses:
+                raise LimitError(f"JSON-LD terms are defined through more than {MAX_DEPTH} others")
+        return tuple(value for _, value in pairs if isinstance(value, str))
 
 
 class _XmlCheck:
@@ -131,12 +148,21 @@ class _XmlCheck:
         self._parser.EntityDeclHandler = self._declare
         self._parser.StartElementHandler = self._enter
         self._parser.EndElementHandler = self._leave
-        self._finished = False
+        self._parser.StartDoctypeDeclHandler = self._note_doctype
+        self._has_doctype = self._finished = False
+        self._entity_words = 0
 
     def __call__(self, chunk: bytes) -> None:
         if not self._finished:
             self._finished = not chunk
             self._parser.Parse(chunk, self._finished)
+            self._entity_words += chunk.count(b"!ENTITY")
+            # Oxigraph also acts on declarations that are repeated or commented out, which Expat passes over.
+            if self._has_doctype and self._entity_words != len(self._entity_sizes):
+                raise InputError("The XML has a repeated or commented-out ENTITY declaration: remove it")
+
+    def _note_doctype(self, *_: object) -> None:
+        self._has_doctype = True
 
     def _declare(self, name: str, is_parameter: bool, value: str | None, *_: str | None) -> None:
         if value is None or is_parameter:

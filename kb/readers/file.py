@@ -51,7 +51,7 @@ class InputFile:
     def digest(self) -> str:
         """A hash of the bytes."""
         with self.path.open("rb") as stream:
-            return file_digest(stream, xxh3_128).hexdigest()  # type: ignore[arg-type]
+            return file_digest(stream, xxh3_128).hexdigest()
 
     @property
     def extension(self) -> str:

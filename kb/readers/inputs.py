@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -51,12 +51,16 @@ class Input:
 
 
 def find_inputs(
-    paths: Iterable[Path], language: str | None, readers: Sequence[Reader], kb_folder: Path
+    paths: Iterable[Path],
+    languages: str | Mapping[Path, str] | None,
+    readers: Sequence[Reader],
+    kb_folder: Path,
 ) -> list[Input]:
     """Return every file named, and every file of a known kind in the folders named."""
-    language = language and _language_tag(language)
     inputs: dict[Path, Input] = {}
     for path in paths:
+        language = languages.get(path) if isinstance(languages, Mapping) else languages
+        language = language and language_tag(language)
         if path.is_dir():
             found = [_in_folder(InputFile(file), language, readers) for file in _walk(path, kb_folder)]
             if not any(found):
@@ -69,11 +73,12 @@ def find_inputs(
         else:
             raise InputError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}")
         inputs.update((each.file.path.resolve(), each) for each in found if each)
-    _settle_languages([each for each in inputs.values() if each.kind in wikistats.KINDS], language)
+    _settle_languages([each for each in inputs.values() if each.kind in wikistats.KINDS])
     return list(inputs.values())
 
 
-def _language_tag(language: str) -> str:
+def language_tag(language: str) -> str:
+    """Return a language tag in lower case, or refuse it."""
     try:
         return Literal("", language=language).language or ""
     except ValueError:
@@ -112,7 +117,8 @@ def _recognise(file: InputFile, language: str | None, readers: Sequence[Reader])
     if syntax := rdf.syntax_by_content(file):
         return Input(file, RDF, syntax)
     if table := wikistats.table_kind(file):
-        return Input(file, table)
+        own = wikistats.named_language(file) or language or wikistats.entity_language(file)
+        return Input(file, table, language="und" if table == wikistats.URI_COUNTS else own)
     if syntax := rdf.syntax_by_name(file):
         return Input(file, RDF, syntax)
     reader = next((reader for reader in readers if reader.recognises(file.head)), None)
@@ -136,15 +142,11 @@ def _what_it_is(file: InputFile) -> str:
     return _unreadable(file) or ("is not RDF, wikistats or a lexicon" if file.head.strip() else "is empty")
 
 
-def _settle_languages(tables: list[Input], language: str | None) -> None:
-    """Give each wikistats table its language. One of forms alone takes that of the tables beside it."""
+def _settle_languages(tables: list[Input]) -> None:
+    """Give a wikistats table that shows no language that of the tables beside it."""
     for table in tables:
-        if table.kind != wikistats.URI_COUNTS:
-            stated = wikistats.named_language(table.file) or language
-            table.language = stated or wikistats.entity_language(table.file)
-    for table in tables:
-        if table.language is None and table.kind != wikistats.URI_COUNTS:
+        if table.language is None:
             beside = {each.language for each in tables if each.file.path.parent == table.file.path.parent}
-            if len(languages := beside - {None}) != 1:
+            if len(languages := beside - {None, "und"}) != 1:
                 raise InputError(f"{table.file.path} does not show its language: give it with --language")
             table.language = languages.pop()

@@ -1,7 +1,7 @@
 """Read files a first time, to choose a subset of their entities."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -36,9 +36,8 @@ def select_entities(inputs: Sequence[Input], subset: Subset, progress: bool) -> 
     with Progress("Choosing entities", [*counts, *documents, *pairs], progress) as bar:
         bar.tell("Reading the files a first time, to choose entities")
         for each in counts:
-            read = wikistats.pair_counts if each in pairs else wikistats.in_link_counts
-            for rows in bar.watch(each, batches(read(each.file))):
-                survey.add_counts([row[-2] for row in rows], [row[-1] for row in rows])
+            for links in bar.watch(each, batches(_link_counts(each))):
+                survey.add_counts([entity for entity, _ in links], [count for _, count in links])
             bar.finish(each)
         for each in documents:
             for lines in bar.watch(each, read_rdf(each.file, each.syntax or DUMP)):
@@ -53,6 +52,12 @@ def select_entities(inputs: Sequence[Input], subset: Subset, progress: bool) -> 
             bar.finish(each)
     selection.forms = np.unique(np.concatenate(forms)) if pairs else None
     return selection
+
+
+def _link_counts(table: Input) -> Iterator[tuple[str, int]]:
+    if table.kind == wikistats.URI_COUNTS:
+        return wikistats.in_link_counts(table.file)
+    return ((entity, count) for _, entity, count in wikistats.pair_counts(table.file))
 
 
 def _may_hold(each: Input, predicates: frozenset[bytes]) -> bool:

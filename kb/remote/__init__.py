@@ -1,0 +1,1 @@
+"""Data from elsewhere: DBpedia's downloads, and SPARQL endpoints."""
