@@ -21,7 +21,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.command("annotate")
 @click.argument("files", nargs=-1, type=click.Path(allow_dash=True, path_type=Path))
 @click.option("--text", help="Annotate this text instead of files.")
-@click.option("--language", help="A code such as en, de, bg or hi. Default: the record's own, else detected.")
+@click.option("--language", help="Such as en, de, bg or hi, for texts that give none. Default: detected.")
 @click.option(
     "--format",
     "format_",

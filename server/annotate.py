@@ -36,7 +36,7 @@ PARAMETERS = {
     "outformat": f"One of {', '.join(OUTPUT_FORMATS)}. Default: by Accept, else turtle. Also: o, format.",
     "urischeme": f"One of {', '.join(URI_SCHEMES)}. Short: u.",
     "prefix": "What the IRIs of NIF output begin with. Short: p.",
-    "language": "A code such as en. Default: the record's own, else detected.",
+    "language": "A code such as en, for texts that give none. Default: detected.",
     "confidence": "Least probability of a link, from 0 to 1.",
     "types": "Keep only these classes, such as Person,Place.",
     "candidates": "How many candidates to list on each mention.",

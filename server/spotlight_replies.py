@@ -58,10 +58,10 @@ def _candidate(candidate: Candidate, mention: Mention) -> Tree:
     return {
         "@label": resource[1] if resource else mention.text,
         "@uri": candidate.iri.removeprefix(DBR),
-        "@contextualScore": f"{candidate.scores.get('text', 0):.6f}",
+        "@contextualScore": f"{candidate.scores.get('text_similarity', 0):.6f}",
         "@percentageOfSecondRank": _second_rank(candidate, mention),
         "@support": str(candidate.support),
-        "@priorScore": f"{candidate.scores.get('prior', 0):.6f}",
+        "@priorScore": f"{candidate.scores.get('commonness', 0):.6f}",
         "@finalScore": f"{candidate.confidence:.6f}",
         "@types": ", ".join(type_names(candidate.types)),
     }
