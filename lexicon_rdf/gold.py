@@ -95,12 +95,15 @@ def _sentence_columns(rows: list[Row]) -> tuple[int, int, int] | None:
     fitting = [
         index
         for index, (_, cells) in enumerate(sample)
-        if len(cells) in (2, 3) and _rating(cells[-2]) is not None and " " in cells[-1]
+        if len(cells) in (2, 3) and _rating(cells[-2]) is not None and len(cells[-1].split()) > 1
     ]
     if len(fitting) <= len(sample) / 2:
         return None
     width = len(sample[fitting[0]].cells)
-    return fitting[0], width - 1, width - 2
+    first = next(
+        at for at, row in enumerate(sample) if any(_rating(cell) is not None for cell in row.cells[:2])
+    )
+    return first, width - 1, width - 2
 
 
 def _read_sentences(path: Path, rows: list[Row], text_column: int, rating_column: int) -> RatedSentences:

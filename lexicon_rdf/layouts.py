@@ -28,6 +28,7 @@ class Layout(NamedTuple):
     read: Callable[[re.Match[str]], list[Observation]]
     lists_senses: bool = False
     """A word has a row for each of its senses, and they are averaged. Elsewhere the last row wins."""
+    has_header: bool = False
 
 
 def directed(lemma: str, tag: str, label: str, group: int = _NO_SIZE) -> list[Observation]:
@@ -145,6 +146,7 @@ LAYOUTS = (
         ),
         _sentiwordnet,
         lists_senses=True,
+        has_header=True,
     ),
     Layout(
         "morphcomp", re.compile(r"(?P<lemma>\S+)_(?P<tag>[A-Z])\t(?P<label>POS|NEG|NEU|INT|SHI)"), _morphcomp
@@ -155,5 +157,6 @@ LAYOUTS = (
         "labMT",
         _pattern(rf"(?P<lemma>{_CELL})\t\d+\t(?P<happiness>[1-9](?:[.,]\d+)?)\t\d[.,]\d+\t\d+"),
         _labmt,
+        has_header=True,
     ),
 )

@@ -19,6 +19,7 @@ Word = tuple[str, str]
 NOUN, VERB, ADJECTIVE, ADVERB = "N", "V", "AJ", "AV"
 ANY_PART_OF_SPEECH = ""
 LONGEST_WORD = 200
+_FEWEST_OF_LOPSIDED = 500
 
 # The tags of STTS, Penn, WordNet, Universal Dependencies and the lexicons' own. STTS's ADJA stays apart,
 # as in the published file: PolarityClues gives it to inflected forms that it rates on their own.
@@ -37,7 +38,7 @@ _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 
 def part_of_speech(tag: str) -> str:
     """Return the published SentiMerge file's name for a tag. Tags of other word classes stay."""
-    return PARTS_OF_SPEECH.get(tag.lower(), tag.upper())
+    return PARTS_OF_SPEECH.get(tag.lower().rstrip("."), tag.upper()) if tag else tag
 
 
 def normal_form(word: str) -> str:
@@ -108,3 +109,15 @@ class Lexicon:
         from lexicon_rdf.density import neutral_threshold
 
         return neutral_threshold(self.sentiment)
+
+    @cached_property
+    def text_polarities(self) -> Floats:
+        """What each word adds to a text: zero if it is neutral, and 1 for the typical polar word."""
+        polarities = np.where(np.abs(self.sentiment) > self.threshold, self.sentiment, 0)
+        positive, negative = np.flatnonzero(polarities > 0), np.flatnonzero(polarities < 0)
+        if len(positive) > 2 * len(negative) > _FEWEST_OF_LOPSIDED:
+            # Where all frequent words were rated, most are mildly pleasant, and so would every text be.
+            weakest_kept = np.sort(polarities[positive])[-len(negative)]
+            polarities[positive[polarities[positive] < weakest_kept]] = 0
+        polar = polarities[polarities != 0]
+        return polarities / np.sqrt(np.mean(polar**2)) if len(polar) else polarities

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexicon_rdf.cue_files import CUES
-from lexicon_rdf.lexicon import NOUN, Floats, Lexicon
+from lexicon_rdf.lexicon import NOUN, Lexicon
 from lodcore.compiled import Array, kernel
 from lodcore.hashing import mix
 from lodcore.tokens import AFTER_SPACE, PUNCTUATION, tokenize_all
@@ -35,7 +35,6 @@ _ROLES = {
     "contrasts": CONTRAST,
 }  # fmt: skip
 _SHORTEST_STEM = 4
-_FEWEST_OF_LOPSIDED = 500
 _NEGATION_REACH = 4
 
 
@@ -93,17 +92,6 @@ def _read_cues(language: str) -> dict[str, Any]:
     return tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
 
 
-def _text_polarities(lexicon: Lexicon) -> Floats:
-    """Return zero for neutral words, and for the others a scale on which the typical one has 1."""
-    polarities = np.where(np.abs(lexicon.sentiment) > lexicon.threshold, lexicon.sentiment, 0)
-    positive, negative = np.flatnonzero(polarities > 0), np.flatnonzero(polarities < 0)
-    if len(positive) > 2 * len(negative) > _FEWEST_OF_LOPSIDED:
-        # Where all frequent words were rated, most are mildly pleasant, and so would every text be.
-        weakest_kept = np.sort(polarities[positive])[-len(negative)]
-        polarities[positive[polarities[positive] < weakest_kept]] = 0
-    return polarities / np.sqrt(np.mean(polarities[polarities != 0] ** 2)) if polarities.any() else polarities
-
-
 def _word_meanings(lexicon: Lexicon, cues: dict[str, Any]) -> tuple[dict[str, _Meaning], ...]:
     """Return the meanings of lemmas, and of the forms that the lexicon lists."""
     function_words, capitalised_nouns = (
@@ -111,7 +99,7 @@ def _word_meanings(lexicon: Lexicon, cues: dict[str, Any]) -> tuple[dict[str, _M
         "capitalised_nouns" in cues,
     )
     lemmas, forms = defaultdict(list), defaultdict(list)
-    rows = zip(lexicon.words, _text_polarities(lexicon).tolist(), lexicon.weight.tolist(), strict=True)
+    rows = zip(lexicon.words, lexicon.text_polarities.tolist(), lexicon.weight.tolist(), strict=True)
     for word, polarity, weight in rows:
         reading = (word[1] if capitalised_nouns else "", 0 if word[0] in function_words else polarity, weight)
         lemmas[word[0]].append(reading)

@@ -121,11 +121,18 @@ def _read_file(path: Path, text: str, direction: int | None, neutral: float | No
         raise InputError("it is not a lexicon: expected rows of word, optional part of speech and score")
     if table.score is None and direction is None:
         raise InputError("it lists words without scores; put 'positive' or 'negative' in its name")
+    if table.first_row and not table.has_score_header:
+        _note_heading(path, head[table.first_row - 1])
     table = table if neutral is None else table._replace(neutral=neutral)
     cells = None if table.score is None else split_columns(text, head[table.first_row])
     columns = table.read_columns(cells) if cells else None
     columns = columns or _transpose(_read_rows(path, split_rows(text)[table.first_row :], table.read))
     return columns if neutral is not None or table.neutral else _orient(columns, direction)
+
+
+def _note_heading(path: Path, row: Row) -> None:
+    """A first row with a mistyped score looks like a heading, so the user hears of it."""
+    _notices.info("%s: took line %d for a heading: %r", path, row.line, " ".join(row.cells)[:60])
 
 
 def _transpose(observations: list[Observation]) -> Columns:
@@ -168,6 +175,8 @@ def _read_layout(path: Path, rows: list[Row], layout: Layout) -> list[Observatio
         return layout.read(match) if match else None
 
     first = next(index for index, row in enumerate(rows) if read(row.cells) is not None)
+    if first > layout.has_header:
+        _note_heading(path, rows[first - 1])
     observations = _read_rows(path, rows[first:], read)
     return _average_senses(observations) if layout.lists_senses else observations
 

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +17,18 @@ UNDECODED = "\ufffd"
 _COMMENT = re.compile(r"[#%;](?:[#%; ]|$)|#\t\D|#\t*$|sep=.$")
 _FORMULA = re.compile(r"'*[-=+@#%;]")
 _NOT_PLAIN = ("\n#", "\n%", "\n;", "\n'", "\t'", ";'", ",'", '"', UNDECODED)
+_SEPARATORS = [
+    (separator, re.compile(pattern, re.IGNORECASE))
+    for separator, pattern in (
+        ("\t", "\t"),
+        (";", ";"),
+        # "good 0,5" has a decimal comma, and "gut|ADJX 0.37" a tag.
+        (None, r"^[^,]*[^\s,|] +[-+−]?\d+(?:[.,]\d+)?(?:\s|$)"),
+        (",", ","),
+        ("|", r"\|"),
+        (None, r"\S +(?:\S*[\d=]|(?:positive?|negative?|neutral|pos|neg|neu)\b)"),
+    )
+]
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -43,7 +54,7 @@ def parse_numbers(cells: list[str]) -> list[float] | None:
 
 
 def protect_cell(text: str) -> str:
-    """Keep a spreadsheet from taking an emoticon such as `=D` for a formula, or a reader `;)` for a comment."""
+    """Keep a spreadsheet from taking the emoticon `=D` for a formula, and a reader `;;` for a comment."""
     return "'" + text if _FORMULA.match(text) else text
 
 
@@ -103,23 +114,11 @@ def split_columns(text: str, first: Row) -> list[list[str]] | None:
 
 
 def _separator(lines: list[str]) -> str | None:
-    """Return the first separator that most lines have. None stands for spaces; a list has only tabs."""
-    for separator in "\t;,| ":
-        if _most((separator in line.strip(" ") for line in lines), 0.7):
-            if separator in ",|" and _most((_ends_a_spaced_row(line) for line in lines), 0.7):
-                return None
-            return None if separator == " " else separator
+    """Return the separator that most lines have. None stands for spaces, and a list of words has tabs."""
+    for separator, pattern in _SEPARATORS:
+        if sum(pattern.search(line) is not None for line in lines) >= 0.7 * len(lines):
+            return separator
     return "\t"
-
-
-def _ends_a_spaced_row(line: str) -> bool:
-    # "good 0,5" has a decimal comma, and "gut|ADJX 0.37" a tag; neither mark separates cells.
-    return re.match(r"[^,]*[^\s,] +[-+]?\d+(?:[.,]\d+)?(?:\s|$)", line) is not None
-
-
-def _most(tests: Iterable[bool], share: float) -> bool:
-    results = list(tests)
-    return sum(results) >= share * len(results)
 
 
 def _split_quoted(line: str, separator: str | None) -> list[str]:

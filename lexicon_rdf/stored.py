@@ -1,8 +1,9 @@
 """The lexicons in a store, read back through the queries in `queries/`."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -93,24 +94,40 @@ def lexicon_in_use(store: Store | None, language: str) -> Lexicon:
 
 
 def read_stored(store: Store, language: str, iris: list[str]) -> Lexicon:
-    """Read lexicons of one language as one. Where several score an entry, the surer counts for more."""
+    """Read lexicons of one language as one. Several are averaged, each by its own scale and threshold."""
+    lexicons = [_read_one(store, language, NamedNode(iri)) for iri in iris]
+    if len(lexicons) == 1:
+        return lexicons[0]
+    readings = (zip(x.words, x.text_polarities.tolist(), x.weight.tolist(), strict=True) for x in lexicons)
+    forms = ((word, text) for lexicon in lexicons for word, texts in lexicon.forms.items() for text in texts)
+    return _averaged(language, chain.from_iterable(readings), forms)
+
+
+def _read_one(store: Store, language: str, lexicon: NamedNode) -> Lexicon:
     words: dict[NamedNode, Word] = {}
+    readings = []
+    for _, entry, lemma, tag, polarity, variance in _select(store, "polarities", lexicon=lexicon):
+        words[entry] = (lemma.value, part_of_speech(tag.value.removeprefix(LEXINFO)) if tag else "")
+        readings.append((words[entry], float(polarity.value), 1 / float(variance.value)))
+    rows = _select(store, "forms", lexicon=lexicon)
+    return _averaged(
+        language, readings, ((words[entry], text.value) for _, entry, text in rows if entry in words)
+    )
+
+
+def _averaged(
+    language: str, readings: Iterable[tuple[Word, float, float]], forms: Iterable[tuple[Word, str]]
+) -> Lexicon:
     totals: dict[Word, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    forms: dict[Word, set[str]] = defaultdict(set)
-    for lexicon in map(NamedNode, iris):
-        for _, entry, lemma, tag, polarity, variance in _select(store, "polarities", lexicon=lexicon):
-            word = words[entry] = (
-                lemma.value,
-                part_of_speech(tag.value.removeprefix(LEXINFO)) if tag else "",
-            )
-            totals[word][0] += float(polarity.value) / float(variance.value)
-            totals[word][1] += 1 / float(variance.value)
-        for _, entry, text in _select(store, "forms", lexicon=lexicon):
-            if entry in words:
-                forms[words[entry]].add(text.value)
-    ordered = sorted(totals)
-    weighted, weights = np.array([totals[word] for word in ordered]).reshape(-1, 2).T
-    return Lexicon(language, ordered, weighted / weights, weights, dict(forms))
+    for word, polarity, weight in readings:
+        totals[word][0] += polarity * weight
+        totals[word][1] += weight
+    forms_of: dict[Word, set[str]] = defaultdict(set)
+    for word, text in forms:
+        forms_of[word].add(text)
+    words = sorted(totals)
+    weighted, weights = np.array([totals[word] for word in words]).reshape(-1, 2).T
+    return Lexicon(language, words, weighted / weights, weights, dict(forms_of))
 
 
 def look_up(store: Store, form: str, language: str | None = None) -> list[Assessment]:

@@ -75,8 +75,11 @@ def find_table(rows: list[Row]) -> Table | None:
     first = next((index for index, cells in enumerate(sample) if _is_data(cells)), None)
     if first is None or sum(len(cells) == 1 for cells in sample) > 0.7 * len(sample):
         return _word_list(sample)
+    # Rows between a known header and the first good row are bad rows, not titles.
+    headers = [at for at, cells in enumerate(sample[:20]) if _is_header(cells)]
+    first = headers[0] + 1 if headers else first
     body = sample[first:]
-    width = max(map(len, body))
+    width = max(map(len, body), default=0)
     names = header_names(sample[first - 1]) if first else []
 
     def holding(test: Callable[[str], object]) -> list[int]:
@@ -110,10 +113,14 @@ def _is_label(cell: str) -> bool:
     return cell.lower() in DIRECTIONS or cell.lower() in MODIFIERS
 
 
-def _is_data(cells: list[str]) -> bool:
+def _is_header(cells: list[str]) -> bool:
     names = set(header_names(cells))
-    is_header = names & _WORD_HEADERS and names & _SCORE_HEADERS.keys()
-    return len(cells) > 1 and not is_header and any(_is_number(cell) or _is_label(cell) for cell in cells)
+    has_names = names & _WORD_HEADERS and names & _SCORE_HEADERS.keys()
+    return bool(has_names) and not any(map(_is_number, cells))
+
+
+def _is_data(cells: list[str]) -> bool:
+    return len(cells) > 1 and any(_is_number(cell) or _is_label(cell) for cell in cells)
 
 
 def _counts_rows(body: list[list[str]], column: int) -> bool:

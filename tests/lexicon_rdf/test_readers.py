@@ -134,6 +134,7 @@ def test_a_rare_typo_is_skipped_and_reported(write, caplog):
         ("", "not a lexicon"),
         ("jolly\ngloom\n", "'positive' or 'negative' in its name"),
         ("jolly\t1\t2\ngloom\t-1\t3\n", "several columns"),
+        ("word,score\njolly,n/a\ndire,-1\ngloom,-2\n", "line 2"),
         ("jolly\t1\ndire\t-1\ngloom\tnan\n", "line 3"),
         ("böse\t-1\ngut\t1\n".encode("latin-1"), "line 1 is not UTF-8"),
         ("böse\t-1\n".encode("utf-16"), "not UTF-8"),
