@@ -1,7 +1,7 @@
 """IRI spelling and canonical form. No other module encodes or decodes an IRI."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import quote, unquote
 
 from ontology.vocab import BASE, DBR
@@ -9,7 +9,9 @@ from ontology.vocab import BASE, DBR
 NIL_NAMESPACE = "http://aksw.org/notInWiki/"
 
 # DBpedia's reserved set, and the characters that RFC 3987 bars from any IRI.
-_ESCAPED = re.compile(r'["#%<>?\[\\\]^`{|}\x00-\x20\x7f-\x9f\ue000-\uf8ff\ufdd0-\ufdef\ufff0-\uffff]')
+_RESERVED = r'"#%<>?\[\\\]^`{|}\x00-\x20\x7f-\x9f\ue000-\uf8ff\ufdd0-\ufdef\ufff0-\uffff'
+_RESERVED += r"\U0001fffe\U0001ffff\U0002fffe\U0002ffff\U0003fffe-\U0010ffff"
+_ESCAPED = re.compile(f"[{_RESERVED}]")
 _NOT_IN_SEGMENT = re.compile(r"[^\w\-\u0900-\u097f]")
 _SPACES = re.compile(r"[ _]+")
 _RESOURCE = re.compile(r"https?://(?:(?:www|([a-z-]+))\.)?dbpedia\.org/(?:resource|page)/(.+)", re.DOTALL)
@@ -45,6 +47,14 @@ def respell(iri: str) -> str:
     return iri if resource is None else resource_iri(resource[1], resource[0])
 
 
+def respell_all(iris: Iterable[str]) -> list[str]:
+    """Respell many valid IRIs quickly. Only an escape, a query or another address can make one differ."""
+    return [
+        respell(iri) if "%" in iri or "?" in iri or "/resource/" not in iri or iri[4:5] == "s" else iri
+        for iri in iris
+    ]
+
+
 def encode_segment(name: str) -> str:
     """Spell any name as one path segment. Different names never share a spelling."""
     return _NOT_IN_SEGMENT.sub(_percent_encode, name)
@@ -65,9 +75,7 @@ def nil_iri(name: str) -> str:
     return NIL_NAMESPACE + encode_title(name)
 
 
-def canonical_forms(
-    redirects: Iterable[tuple[str, str]], same_as: Iterable[tuple[str, str]]
-) -> dict[str, str]:
+def canonical_forms(redirects: Iterable[Sequence[str]], same_as: Iterable[Sequence[str]]) -> dict[str, str]:
     """Map every alias to the IRI that stands for it.
 
     Redirects are followed to their end. `owl:sameAs` leads, in either direction, to English DBpedia.
