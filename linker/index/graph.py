@@ -1,0 +1,72 @@
+"""Each entity's in-links and relations, capped so that a hub costs no more than any other."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from linker.index.answers import IRI_TAG, Answers
+from linker.index.arrays import Arrays
+from linker.index.entities import Entities
+from linker.index.layout import EDGE, RANGE
+from linker.index.rows import replace_entries
+from lodcore.compiled import Array
+from lodcore.hashing import ABSENT
+
+MOST_IN_LINKS = 128
+MOST_RELATIONS = 96
+_REFERENCE_EDGES = 2.8e6
+
+
+def compile_graph(arrays: Arrays, answers: Answers, entities: Entities) -> None:
+    """Compile the edges that touch the entities."""
+    links = [_edges(entities, subjects, objects) for subjects, objects in answers.columns("links")]
+    facts = [np.zeros(0, np.int64)]
+    for subjects, objects, tags in answers.columns("facts"):
+        chosen = [tag == IRI_TAG for tag in tags]
+        facts.append(_edges(entities, list(compress(subjects, chosen)), list(compress(objects, chosen))))
+
+    sources, targets = _ends(np.unique(np.concatenate(links + facts)))
+    in_links = np.bincount(targets, minlength=len(entities.records))[entities.numbers]
+    unit = arrays.figures.setdefault("edge_unit", min(30.0, _REFERENCE_EDGES / max(len(sources), 1)))
+    entities.records["in_links"][entities.numbers] = in_links
+    entities.records["degree"][entities.numbers] = in_links * unit
+    # Every hub keeps the same pseudo-random sample of pages, so that two samples can be intersected.
+    priority = 1 + (sources * 2654435761 % 2**23)
+    _replace(arrays, "in_link", entities, targets, sources, priority, MOST_IN_LINKS)
+
+    # A relation stands once for each fact that states it, in both rows. A hub keeps those to other hubs.
+    subjects, objects = _ends(np.concatenate(facts))
+    if answers.scope is not None:
+        subjects, objects = _without_echoes(subjects, objects, entities.is_stale)
+    owners, others = np.concatenate([subjects, objects]), np.concatenate([objects, subjects])
+    _replace(
+        arrays, "relation", entities, owners, others, 1 + entities.records["degree"][others], MOST_RELATIONS
+    )
+
+
+def _edges(entities: Entities, subjects: Sequence[str], objects: Sequence[str]) -> Array:
+    sources, targets = entities.find(subjects).astype(np.int64), entities.find(objects)
+    return (sources << 32 | targets)[(sources != ABSENT) & (targets != ABSENT) & (sources != targets)]
+
+
+def _ends(edges: Array) -> tuple[Array, Array]:
+    return edges >> 32, edges & 0xFFFFFFFF
+
+
+def _without_echoes(subjects: Array, objects: Array, is_stale: Array) -> tuple[Array, Array]:
+    """A fact between two changed entities was found from both ends: keep every second copy."""
+    edges = subjects << 32 | objects
+    is_echoed = is_stale[subjects] & is_stale[objects]
+    return _ends(np.concatenate([edges[~is_echoed], np.sort(edges[is_echoed])[::2]]))
+
+
+def _replace(
+    arrays: Arrays, name: str, entities: Entities, owners: Array, others: Array, weights: Array, longest: int
+) -> None:
+    arrays.extend_to(f"{name}_rows", len(entities.records))
+    stale = np.flatnonzero(entities.is_stale)
+    arrays.assign(f"{name}_rows", stale, np.zeros(len(stale), RANGE))
+    entries = np.empty(len(others), EDGE)
+    entries["entity"], entries["weight"] = others, weights
+    replace_entries(arrays, name, owners, entries, entities.is_stale, longest)

@@ -1,0 +1,54 @@
+"""An opened index."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from linker.index.arrays import Arrays
+from linker.index.layout import FEW_ENTITIES, TOPICS, Graph, Names, Vectors, iri_keys
+from lodcore.hashing import ABSENT, find_all
+from ontology.iri import respell
+
+
+class Entity(NamedTuple):
+    iri: str
+    types: tuple[str, ...]
+    support: int
+
+
+class Index:
+    """The arrays of one generation, grouped as the compiled loops take them."""
+
+    def __init__(self, folder: Path) -> None:
+        arrays = self._arrays = Arrays.open(folder)
+        self.entities, self.strings = arrays["entities"], arrays["strings"]
+        self.usage_table, self.usage = arrays["usage_table"], arrays["usage"]
+        self.names = Names(
+            arrays["name_table"], arrays["name_rows"], arrays["name_entries"], arrays["prefixes"]
+        )
+        self.in_links = Graph(arrays["in_link_rows"], arrays["in_link_entries"])
+        self.relations = Graph(arrays["relation_rows"], arrays["relation_entries"])
+        self.vectors = Vectors(
+            arrays["vector_rows"],
+            arrays["vector_entries"],
+            arrays["idf"],
+            arrays["term_topics"].reshape(-1, TOPICS),
+            arrays["topics"].reshape(-1, TOPICS),
+        )
+        has_edges = len(self.in_links.entries) > len(self.entities) / 10
+        self.evidence = np.array(
+            [bool(arrays.figures["anchor_units"]), has_edges, len(self.entities) < FEW_ENTITIES], np.float32
+        )
+        """Whether the knowledge base has counts, has links, and is small."""
+        self.entity = lru_cache(maxsize=50_000)(self._entity)
+
+    def _entity(self, number: int) -> Entity:
+        record, string = self.entities[number], self._arrays.string
+        return Entity(string(record["iri"]), tuple(string(record["types"]).split()), int(record["support"]))
+
+    def number(self, iri: str) -> int | None:
+        """Return the number of the entity that an IRI stands for, through redirects and `owl:sameAs`."""
+        number = int(find_all(self._arrays["entity_table"], iri_keys([respell(iri)]))[0])
+        return None if number == ABSENT else number
