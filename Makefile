@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: serve test lint model
+
+serve: .venv/product
+	$(BIN)/lodlink serve
+
+test: .venv/test
+	$(BIN)/pytest
+
+lint: .venv/lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The shipped model. KB is a folder into which the reference knowledge base has been loaded.
+CORPORA ?= ../shared/data/corpora
+model: .venv/product
+	$(BIN)/lodlink train --kb $(KB) -o linker/model.npz --partial $(CORPORA)/train/wned-wiki.jsonl.gz \
+		$(addprefix $(CORPORA)/train/,$(addsuffix .jsonl.gz,aida-train yodie-train brian neel2014-train)) \
+		$(addprefix $(CORPORA)/dev/,$(addsuffix .jsonl.gz,news100-de slavicner-bg qald9-hi))
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/product: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/test .venv/lint: .venv/%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@

@@ -1,0 +1,66 @@
+"""A trained model: the tagger and the two passes' selectors, saved as plain arrays."""
+
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Self
+from zipfile import BadZipFile
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from linker.features import NAMES
+from linker.selectors import Selector
+from linker.tagger import Tagger
+from lodcore.errors import InputError
+
+SHIPPED = Path(__file__).with_name("model.npz")
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Model:
+    tagger: Tagger
+    kind: str
+    first_pass: Selector
+    second_pass: Selector
+    threshold: float
+    """The least probability of a link, unless the caller gives another."""
+    identifier: str = "unsaved"
+
+    def save(self, path: Path) -> None:
+        """Write the model, replacing any file of that name only once it is whole."""
+        parts = {"tagger": self.tagger._asdict(), "first": self.first_pass, "second": self.second_pass}
+        arrays = {
+            f"{part}.{name}": array for part, members in parts.items() for name, array in members.items()
+        }
+        draft = path.with_name(f"{path.name}.part")
+        with draft.open("wb") as file:
+            np.savez_compressed(
+                file, format=_FORMAT, features=NAMES, kind=self.kind, threshold=self.threshold, **arrays
+            )
+        draft.replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read a model. Nothing in the file is executed."""
+        data = path.read_bytes()
+        try:
+            arrays = dict(np.load(BytesIO(data)))
+            is_ours = arrays["format"] == _FORMAT and tuple(arrays["features"]) == NAMES
+        except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
+            raise InputError(f"{path} is not a model that `lodlink train` wrote") from None
+        if not is_ours:
+            raise InputError(f"{path} was trained by a later release of lodlink")
+        tagger, first, second = (
+            {name.removeprefix(part): array for name, array in arrays.items() if name.startswith(part)}
+            for part in ("tagger.", "first.", "second.")
+        )
+        return cls(
+            Tagger(**tagger),
+            str(arrays["kind"]),
+            first,
+            second,
+            float(arrays["threshold"]),
+            xxh3_64_hexdigest(data)[:12],
+        )

@@ -1,0 +1,1 @@
+"""Training the tagger and the selectors on gold corpora."""

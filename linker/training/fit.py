@@ -1,0 +1,125 @@
+"""From examples to a model: the tagger, then the first pass, then the second on what those two give."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linker import features
+from linker.languages import load_language
+from linker.model import Model
+from linker.passes import LEAST_MENTION, Passes, Scored, favour_handles
+from linker.selectors import Selector, select
+from linker.tagger import Tagger, span_features, tag
+from linker.training.examples import NO_MENTION, UNKNOWN, Example
+from linker.training.selectors import FITTERS
+from linker.training.tagger import fit_tagger
+from lodcore.compiled import Array
+from lodcore.errors import InputError
+
+logger = logging.getLogger("lodlink")
+
+THRESHOLD = 0.4
+"""F1 is highest where a link is kept if its probability is about half of that F1."""
+_FOLDS = 3
+_FEWEST_LINKS = 20
+# The first pass only ranks and prunes, so it needs few of the pairs that are plainly wrong.
+_PLAIN_SHARE = 0.3
+
+
+def fit_taggers(examples: Sequence[Example], vocabulary: Array) -> tuple[Tagger, list[Example]]:
+    """Fit the tagger. Return it, and the examples as tagged by taggers that have not seen them.
+
+    The selectors learn from those, or they would trust the tagger more than it deserves on new text.
+    """
+    blocks = [
+        span_features(each.spots, each.passage, load_language(each.language).tags, each.index, vocabulary)
+        for each in examples
+    ]
+    sizes = [len(block) for block in blocks]
+    labels = np.concatenate([each.labels for each in examples])
+    if (labels >= 0).sum() < _FEWEST_LINKS:
+        raise InputError(
+            f"training needs at least {_FEWEST_LINKS} gold links to entities of the knowledge base"
+        )
+    weights = np.repeat([each.weight * (not each.is_given) for each in examples], sizes) * (labels != UNKNOWN)
+    targets = np.column_stack(
+        [labels > NO_MENTION, np.concatenate([each.classes for each in examples]), weights]
+    ).astype(np.float32)
+    matrix, folds = np.concatenate(blocks), np.repeat([each.source % _FOLDS for each in examples], sizes)
+    for fold in range(_FOLDS):
+        tagger = fit_tagger(matrix, targets, np.flatnonzero((folds != fold) & (weights > 0)), vocabulary)
+        for example, block in zip(examples, blocks, strict=True):
+            if example.source % _FOLDS == fold:
+                tag(example.spots, block, tagger)
+    return fit_tagger(matrix, targets, np.flatnonzero(weights), vocabulary), [
+        _likely_spots(each) for each in examples
+    ]
+
+
+def _likely_spots(example: Example) -> Example:
+    if example.is_given:
+        example.spots["probability"], example.spots["is_given"] = 1, 1
+    favour_handles(example.spots, example.window.biographies)
+    is_kept = example.spots["probability"] >= LEAST_MENTION
+    return replace(
+        example,
+        spots=example.spots[is_kept],
+        labels=example.labels[is_kept],
+        classes=example.classes[is_kept],
+    )
+
+
+class _Rows:
+    """The pairs that one selector is fitted on."""
+
+    def __init__(self, width: int, without: Collection[str]) -> None:
+        self._width, self._parts = width, list[tuple[Array, Array, Array]]()
+        self._hidden = [
+            column
+            for column, name in enumerate(features.NAMES[:width])
+            if name.removesuffix("_gap") in without
+        ]
+
+    def add(self, example: Example, scored: Scored, weights: Array) -> None:
+        is_right = example.labels[scored.pairs["spot"]] == scored.pairs["entity"]
+        is_used = weights > 0
+        self._parts.append(
+            (scored.matrix[is_used, : self._width], is_right[is_used], weights[is_used] * example.weight)
+        )
+
+    def fit(self, kind: str) -> Selector:
+        matrix, labels, weights = map(np.concatenate, zip(*self._parts, strict=True))
+        self._parts.clear()
+        if labels.all() or not labels.any():
+            raise InputError(
+                "training needs both right and wrong candidates, and this gold has only one kind"
+            )
+        matrix[:, self._hidden] = 0
+        logger.info("Fitting a selector on %d pairs.", len(labels))
+        return FITTERS[kind](matrix, labels, weights.astype(np.float32))
+
+
+def fit_selectors(
+    tagger: Tagger, examples: Sequence[Example], kind: str, without: Collection[str] = ()
+) -> Model:
+    """Fit both passes, blind to the features named in `without`."""
+    random, rows = np.random.default_rng(0), _Rows(features.FIRST_PASS, without)
+    for example in examples:
+        first = Passes(example.passage, example.spots, example.index).first()
+        labels = example.labels[first.pairs["spot"]]
+        is_plain = (labels != first.pairs["entity"]) & (
+            first.matrix[:, features.NAMES.index("weight_share")] < 0.03
+        )
+        sampled = np.where(is_plain, (random.random(len(labels)) < _PLAIN_SHARE) / _PLAIN_SHARE, 1)
+        rows.add(example, first, sampled * (labels > NO_MENTION))
+    first_pass, rows = rows.fit(kind), _Rows(len(features.NAMES), without)
+    for example in examples:
+        passes = Passes(example.passage, example.spots, example.index)
+        first = passes.first()
+        second = passes.second(
+            first, select(kind, first_pass, first.matrix, first.bounds), example.window.biographies
+        )
+        rows.add(example, second, (example.labels[second.pairs["spot"]] != UNKNOWN) * 1.0)
+    return Model(tagger, kind, first_pass, rows.fit(kind), THRESHOLD)

@@ -1,0 +1,144 @@
+"""The one place that composes linking, sentiment and the knowledge base."""
+
+import logging
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kb.knowledge_base import Draft, Generation, KnowledgeBase
+from lexicon_rdf import builtin
+from linker.index import index_folder, is_current, update_index
+from linker.options import LinkOptions
+from lodcore.document import Document
+from lodcore.errors import InputError, LimitError
+from lodcore.settings import Settings
+
+if TYPE_CHECKING:
+    from kb.load import LoadReport
+    from kb.sparql.engine import Engine
+    from lexicon_rdf.sentiment import Sentiment
+    from linker.linker import Linker
+    from linker.model import Model
+
+logger = logging.getLogger("lodlink")
+
+DEFAULT_OPTIONS = LinkOptions()
+
+
+def derive(draft: Draft) -> None:
+    """Bring everything that is compiled from the store up to date, before a generation is published."""
+    from lexicon_rdf.sentiment import update_lexicons
+
+    update_index(draft)
+    update_lexicons(draft)
+
+
+class _Annotators(NamedTuple):
+    generation: Generation
+    linker: "Linker"
+    sentiment: "Sentiment"
+
+
+class Lodlink:
+    """A knowledge base, and everything that can be done with it. Safe to share between threads.
+
+    It follows the folder: what another process loads is used from the next call on.
+    """
+
+    def __init__(self, kb: str | Path | None = None, settings: Settings | None = None) -> None:
+        self.kb = KnowledgeBase(Path(kb) if kb else None, derive, starter_extras=[builtin])
+        self.settings = settings or Settings.from_environment()
+        self._opened: _Annotators | None = None
+        self._opening = Lock()
+
+    def annotate(
+        self,
+        text: str | Document,
+        options: LinkOptions = DEFAULT_OPTIONS,
+        *,
+        language: str | None = None,
+        sentiment: bool = True,
+        opinion_words: bool = False,
+    ) -> Document:
+        """Link a text and score its sentiment. A document's own language wins over `language`."""
+        from linker.languages import language_code
+        from linker.languages.detection import detect_language
+        from lodcore.tokens import tokenize
+
+        document = Document(text) if isinstance(text, str) else text
+        self._check(document)
+        annotators = self._annotators()
+        tokens, tag = tokenize(document.text), document.language or language
+        document = document._replace(
+            language=language_code(tag) if tag else detect_language(document.text, tokens)
+        )
+        document = document._replace(mentions=annotators.linker.link(document, tokens, options))
+        return annotators.sentiment.score(document, tokens, words=opinion_words) if sentiment else document
+
+    def load(self, paths: Iterable[str | Path] | str | Path, **options: Any) -> "LoadReport":
+        """Add files and folders to the knowledge base. The options are those of `lodlink load`."""
+        from kb.load import load
+        from lexicon_rdf.publish import LEXICON_READER
+
+        return load(
+            self.kb, [paths] if isinstance(paths, str | Path) else paths, readers=(LEXICON_READER,), **options
+        )
+
+    def keep(self, documents: Iterable[Document]) -> list[str]:
+        """Store annotated documents, privately, and return their IRIs."""
+        from lodlink.keeping import keep
+
+        return keep(self, documents)
+
+    def query(self, sparql: str) -> Any:
+        """Return a SELECT's rows as dictionaries, an ASK's truth, or a CONSTRUCT's triples."""
+        return self._engine.values(sparql, owner=True)
+
+    def update(self, sparql: str) -> None:
+        """Run a SPARQL update: all of it, or none."""
+        self._engine.update(sparql)
+
+    def linker(self) -> "Linker":
+        """Return the linker of the current generation."""
+        return self._annotators().linker
+
+    @cached_property
+    def _engine(self) -> "Engine":
+        from kb.sparql.engine import Engine
+
+        return Engine(self.kb, self.settings)
+
+    @cached_property
+    def _model(self) -> "Model":
+        from linker.model import SHIPPED, Model
+
+        return Model.load(SHIPPED)
+
+    def _check(self, document: Document) -> None:
+        length = len(document.text)
+        if length > self.settings.max_text_chars:
+            raise LimitError(f"the text has {length} characters, and {self.settings.cite('max_text_chars')}")
+        for span in (*document.mentions, *document.expansions):
+            if not 0 <= span.start <= span.end <= length:
+                raise InputError(
+                    f"the span {span.start}-{span.end} is not inside its text of {length} characters"
+                )
+
+    def _annotators(self) -> _Annotators:
+        opened = self._opened
+        if opened is not None and opened.generation is self.kb.current():
+            return opened
+        from lexicon_rdf.sentiment import Sentiment
+        from linker.index.reader import Index
+        from linker.linker import Linker
+
+        with self._opening:
+            if not is_current(index_folder(self.kb.current().folder)):
+                self.kb.refresh()
+            generation = self.kb.current()
+            if self._opened is None or self._opened.generation is not generation:
+                linker = Linker(Index(index_folder(generation.folder)), self._model)
+                self._opened = _Annotators(generation, linker, Sentiment(generation))
+            return self._opened
