@@ -65,7 +65,7 @@ class Draft:
         self.catalogue = previous.catalogue if previous else Catalogue()
         self.discarded = False
         self._store: Store | None = None
-        self._working_copy = folder / "working"
+        self._working_copy = folder.with_name(f"{folder.name}-store")
 
     @property
     def store(self) -> Store:
@@ -113,7 +113,7 @@ class Draft:
             # A checkpoint is whole even if a caller still holds the store open.
             self.store.backup(self.folder / "store")
             self.close_store()
-            shutil.rmtree(self._working_copy)
+            shutil.rmtree(self._working_copy, ignore_errors=True)
         self.catalogue.write(self.folder, self.previous.folder if self.previous else None)
 
 

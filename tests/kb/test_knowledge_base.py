@@ -109,7 +109,7 @@ def test_many_small_writes_leave_few_files(loaded):
 def test_a_later_format_is_refused_and_left_alone(loaded, write):
     (loaded.folder / "lodlink.json").write_text(json.dumps({"format": 2, "generation": 7}))
     for action in (loaded.current, lambda: load(loaded, [write("b.nt", fact("b"))])):
-        with pytest.raises(StorageError, match="format 2.*upgrade"):
+        with pytest.raises(StorageError, match=r"format 2.*upgrade"):
             action()
     assert on_disk(loaded) == ["1"]
 
@@ -117,7 +117,7 @@ def test_a_later_format_is_refused_and_left_alone(loaded, write):
 def test_generations_without_their_pointer_are_not_overwritten(loaded, write):
     add(loaded, fact("second"))
     (loaded.folder / "lodlink.json").unlink()
-    with pytest.raises(StorageError, match="lodlink.json"):
+    with pytest.raises(StorageError, match=r"lodlink\.json"):
         load(loaded, [write("b.nt", fact("b"))])
     assert on_disk(loaded) == ["2"]
 

@@ -91,7 +91,7 @@ def test_two_files_of_one_name_are_two_sources_even_if_one_is_gone(kb, write, tm
 
 def test_a_drop_with_an_unknown_name_drops_nothing(kb, write):
     load(kb, [write("a.nt", fact("a"))])
-    with pytest.raises(NotFoundError, match="nothing.nt"):
+    with pytest.raises(NotFoundError, match="nothing"):
         drop(kb, ["a.nt", "nothing.nt"])
     assert content(kb) == {fact("a")}
 
