@@ -133,16 +133,21 @@ def _averaged(
 def look_up(store: Store, form: str, language: str | None = None) -> list[Assessment]:
     """Return what the lexicons say about a word, given in any of its forms and in any case.
 
-    A form that no lexicon lists is looked up by its lemma. Without a language, each lexicon's is tried.
+    A lexicon that does not list the form is asked for its lemma. Without a language, each is tried.
     """
     text = normal_form(form.encode(errors="replace").decode().strip())
     if not text or len(text) > LONGEST_WORD:
         return []
-    tags = [language_tag(language)] if language else sorted({x.language for x in stored_lexicons(store)})
+    lexicons = [x for x in stored_lexicons(store) if not language or x.language == language.lower()]
+    tags = sorted({lexicon.language for lexicon in lexicons})
     listed = [found for tag in tags for found in _assessments(store, text, tag)]
-    return listed or [
-        found for tag in tags for lemma in _lemmas(text, tag) for found in _assessments(store, lemma, tag)
-    ]
+    # A lemmatiser takes a second to load, so only the languages that the word may be in are tried.
+    likely, listing = {x.language for x in listed} or tags, {x.lexicon for x in listed}
+    lacking = sorted({x.language for x in lexicons if x.language in likely and x.iri not in listing})
+    by_lemma = (
+        found for tag in lacking for lemma in _lemmas(text, tag) for found in _assessments(store, lemma, tag)
+    )
+    return listed + [found for found in by_lemma if found.lexicon not in listing]
 
 
 def _lemmas(text: str, language: str) -> list[str]:

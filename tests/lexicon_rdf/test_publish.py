@@ -90,6 +90,14 @@ def test_a_look_up_gives_the_merged_polarity_and_each_sources(loaded, lexicon):
     assert look_up(store, "schön", "fr") == look_up(store, '" } #', "de") == look_up(store, " ") == []
 
 
+def test_each_lexicon_answers_by_form_or_by_lemma(loaded, write):
+    loaded.load(write("forms.tsv", "schöneren\t1\nmies\t-1\n"), language="de")
+    assert [found.lemma for found in look_up(loaded.kb.current().store, "schöneren")] == [
+        "schöneren",
+        "schön",
+    ]
+
+
 def test_a_lexicon_without_a_language_is_refused(base, write):
     with pytest.raises(InputError, match="--language"):
         base.load(write("ratings.tsv", "jolly\t1\ngloom\t-1\n"))
