@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Store, Triple
 
 from kb.knowledge_base import KnowledgeBase
+from kb.quads import add_quads
 from lodcore.errors import NotFoundError
 from ontology.iri import decode_segment, mint
 from ontology.vocab import DCT, LL, PROV, RDF
@@ -59,11 +60,12 @@ def list_documents(store: Store, *, private: bool) -> list[KeptDocument]:
 
 def publish(kb: KnowledgeBase, ids: Sequence[str] | None) -> int:
     """Let anyone read some documents, or all for None. Return their number."""
-    with kb.write() as draft:
+    with kb.write(documents_only=True) as draft:
         documents = _chosen(draft.store, ids)
-        for document in documents:
-            quads = _stored_quads(draft.store, document, ALL_DOCUMENTS)
-            draft.store.extend(Quad(*quad.triple, PUBLISHED_DOCUMENTS) for quad in quads)  # type: ignore[call-arg]
+        quads = [
+            quad for document in documents for quad in _stored_quads(draft.store, document, ALL_DOCUMENTS)
+        ]
+        add_quads(draft.store, [Quad(q.subject, q.predicate, q.object, PUBLISHED_DOCUMENTS) for q in quads])
     return len(documents)
 
 
@@ -81,17 +83,32 @@ ACTIONS = {"publish": publish, "unpublish": unpublish, "delete": delete}
 
 
 def _remove_from(kb: KnowledgeBase, ids: Sequence[str] | None, graphs: list[NamedNode]) -> int:
-    with kb.write() as draft:
+    with kb.write(documents_only=True) as draft:
         documents = _chosen(draft.store, ids)
-        _remove(draft.store, documents, graphs)
+        for graph in graphs:
+            if ids is None:
+                draft.store.remove_graph(graph)
+                continue
+            for document in documents:
+                _remove(draft.store, _stored_quads(draft.store, document, graph))
     return len(documents)
 
 
-def _remove(store: Store, documents: Iterable[NamedNode], graphs: list[NamedNode]) -> None:
-    for document in documents:
-        for graph in graphs:
-            for quad in _stored_quads(store, document, graph):
-                store.remove(quad)
+def _replace(store: Store, documents: dict[NamedNode, list[Quad]]) -> None:
+    added = []
+    for document, quads in documents.items():
+        # Most of a document that is kept again is usually as it was.
+        if old := set(_stored_quads(store, document, ALL_DOCUMENTS)):
+            _remove(store, old.difference(quads))
+            quads = [quad for quad in quads if quad not in old]
+        _remove(store, _stored_quads(store, document, PUBLISHED_DOCUMENTS))
+        added += quads
+    add_quads(store, added)
+
+
+def _remove(store: Store, quads: Iterable[Quad]) -> None:
+    for quad in quads:
+        store.remove(quad)
 
 
 def _id_of(document: NamedNode) -> str:
@@ -163,12 +180,10 @@ class _CommitQueue:
         outcome.result()
 
     def _write(self, kb: KnowledgeBase, outcome: Future[None]) -> None:
-        with kb.write() as draft:
+        with kb.write(documents_only=True) as draft:
             # Opening the store is slow, so the group is closed only after it.
-            store = draft.store
-            documents = self._take(outcome)
-            _remove(store, documents, [PUBLISHED_DOCUMENTS, ALL_DOCUMENTS])
-            store.extend(quad for quads in documents.values() for quad in quads)
+            draft.store  # noqa: B018
+            _replace(draft.store, self._take(outcome))
 
     def _take(self, outcome: Future[None]) -> dict[NamedNode, list[Quad]]:
         with self._adding:

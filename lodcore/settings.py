@@ -25,8 +25,10 @@ class Settings:
     """Limits and addresses, with their units in their names."""
 
     base_iri: str = _setting("", "Public address under which minted IRIs appear; empty for the server's own")
+    model: str = _setting("", "A model that `lodlink train` wrote; empty for the shipped one")
     max_text_chars: int = _setting(2_000_000, "Longest text of one document")
     max_body_bytes: int = _setting(32 * MIB, "Largest request body")
+    max_query_bytes: int = _setting(MIB, "Largest request to /sparql without the token")
     query_time_limit_s: float = _setting(30.0, "Longest run of a SPARQL query or update")
     query_memory_limit_bytes: int = _setting(2048 * MIB, "Most memory for one query")
     max_result_bytes: int = _setting(128 * MIB, "Largest query result")

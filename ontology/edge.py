@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ontology.vocab import BASE, NIF, PREFIXES, XSD
 
@@ -76,3 +77,9 @@ class Edge:
             for marker in markers:
                 data = data.replace(marker + _STORED, marker + self.base.encode())
         return data
+
+
+@lru_cache(maxsize=64)
+def edge_at(base: str) -> Edge:
+    """Return the edge of a base, without checking a recent one again."""
+    return Edge(base)

@@ -4,8 +4,8 @@ import hashlib
 import hmac
 from pathlib import Path
 
-from flask import Request
 from itsdangerous import BadSignature, TimestampSigner
+from werkzeug import Request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
@@ -13,6 +13,15 @@ from kb.owner_token import read_token
 
 SESSION_S = 7 * 24 * 3600
 BASIC_USER = "owner"
+OWNER_KEY = "lodlink.owner"
+"""In the WSGI environment once a reply depends on who is calling, with the answer."""
+
+
+def is_owner(request: Request, folder: Path) -> bool:
+    """Say whether the caller may read private documents."""
+    if OWNER_KEY not in request.environ:
+        request.environ[OWNER_KEY] = has_token(request, folder) or has_session(request, folder)
+    return request.environ[OWNER_KEY]
 
 
 def unauthorized(message: str) -> Unauthorized:

@@ -8,12 +8,16 @@ from flask import Flask
 from kb.sparql.engine import Engine
 from server.errors import handle_errors
 from server.gateway import Gateway
+from server.query_lane import QueryLane
 
 if TYPE_CHECKING:
     from lodlink.service import Lodlink
 
 # Each module has a `blueprint`.
-ROUTES = ("health", "sparql", "graph_store", "documents", "signin", "annotate", "spotlight")
+ROUTES = (
+    "health", "sparql", "graph_store", "documents", "signin", "annotate", "spotlight",
+    "linked.routes", "reconcile.routes", "pages.rendering", "pages.workbench", "openapi",
+)  # fmt: skip
 
 
 def create_app(service: "Lodlink") -> Flask:
@@ -29,5 +33,6 @@ def create_app(service: "Lodlink") -> Flask:
     for name in ROUTES:
         app.register_blueprint(import_module(f"server.{name}").blueprint)
     handle_errors(app)
-    app.wsgi_app = Gateway(app.wsgi_app, service.settings)  # type: ignore[method-assign]
+    with_queries = QueryLane(app.wsgi_app, app.extensions["lodlink.engine"], service.settings)
+    app.wsgi_app = Gateway(with_queries, service.settings)  # type: ignore[method-assign]
     return app

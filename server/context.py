@@ -1,21 +1,17 @@
 """What a view needs of the request in hand: the service, the public base, the caller, and safe reading."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from flask import current_app, request
 
 from kb.sparql.dataset import Dataset
 from kb.sparql.engine import STORED, Engine
-from lodcore.errors import InputError
-from ontology.edge import LOCAL_BASE, Edge
+from ontology.edge import Edge
 from server import access
+from server.address import edge_of
 
 if TYPE_CHECKING:
     from lodlink.service import Lodlink
-
-OWNER_KEY = "lodlink.owner"
-"""In the WSGI environment once a view has asked who is calling, with the answer."""
 
 
 def service() -> "Lodlink":
@@ -30,19 +26,7 @@ def engine() -> Engine:
 
 def edge() -> Edge:
     """Return the translation between stored IRIs and this request's public ones."""
-    if service().settings.base_iri:
-        return engine().edge
-    return _edge_of_host(request.environ.get("HTTP_HOST"))
-
-
-@lru_cache(maxsize=64)
-def _edge_of_host(host: str | None) -> Edge:
-    try:
-        if host and "/" in host:
-            raise ValueError
-        return Edge(f"http://{host}/" if host else LOCAL_BASE)
-    except ValueError:
-        raise InputError("The Host header is not a host name with an optional port.") from None
+    return edge_of(request.environ, service().settings)
 
 
 def base_iri() -> str:
@@ -52,11 +36,7 @@ def base_iri() -> str:
 
 def is_owner() -> bool:
     """Say whether the caller may read private documents. Asking also keeps the reply out of caches."""
-    environment = request.environ
-    if OWNER_KEY not in environment:
-        folder = service().kb.folder
-        environment[OWNER_KEY] = access.has_token(request, folder) or access.has_session(request, folder)
-    return environment[OWNER_KEY]
+    return access.is_owner(request, service().kb.folder)
 
 
 def require_owner() -> None:

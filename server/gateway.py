@@ -8,7 +8,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from kb.sparql.engine import public_edge
 from lodcore.settings import Settings
-from server.context import OWNER_KEY
+from server.access import OWNER_KEY
 from server.negotiation import NEGOTIATED_KEY
 
 Headers = list[tuple[str, str]]
@@ -50,7 +50,7 @@ class Gateway:
             return start_response(status, _completed(headers, environ), *failure)
 
         body = self._application(environ, start)
-        if not is_short:
+        if isinstance(body, list) or not is_short:
             return body
         # granian sends a list in one step, and anything else piece by piece.
         try:

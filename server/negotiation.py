@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from wsgiref.types import WSGIEnvironment
 
 from flask import Response, request
 from werkzeug.http import parse_accept_header
@@ -42,15 +43,21 @@ def negotiate(offers: Sequence[str], override: str | None = None) -> str:
 
 def acceptable(offers: Sequence[str], override: str | None = None) -> tuple[str, ...]:
     """Return the offers that the caller accepts, best first. `override` is a name, suffix or media type."""
-    if override:
-        # An unescaped plus sign in a query string arrives as a space.
-        name = override.strip().lower().replace(" ", "+")
-        name = _ALIASES.get(name, name)
-        return tuple(
-            offer for offer in offers if name in (offer.removeprefix("results-"), *MEDIA_TYPES[offer])
-        )
-    request.environ[NEGOTIATED_KEY] = True
-    return _ranked(request.environ.get("HTTP_ACCEPT") or "*/*", tuple(offers))
+    return named(offers, override) if override else accepted(offers, request.environ)
+
+
+def named(offers: Sequence[str], name: str) -> tuple[str, ...]:
+    """Return the offers that a name, suffix or media type stands for."""
+    # An unescaped plus sign in a query string arrives as a space.
+    name = name.strip().lower().replace(" ", "+")
+    name = _ALIASES.get(name, name)
+    return tuple(offer for offer in offers if name in (offer.removeprefix("results-"), *MEDIA_TYPES[offer]))
+
+
+def accepted(offers: Sequence[str], environ: WSGIEnvironment) -> tuple[str, ...]:
+    """Return the offers that the Accept header admits, best first."""
+    environ[NEGOTIATED_KEY] = True
+    return _ranked(environ.get("HTTP_ACCEPT") or "*/*", tuple(offers))
 
 
 def not_acceptable(offers: Sequence[str]) -> NotAcceptableError:

@@ -3,10 +3,13 @@
 import logging
 import multiprocessing
 import os
+import signal
 import socket
 import threading
-from functools import partial
+import traceback
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from wsgiref.types import WSGIApplication
 
 from granian import Granian
@@ -14,10 +17,12 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from kb.sparql.engine import public_edge
-from lodcore.errors import InputError
+from lodcore.errors import InputError, LodlinkError
 from lodcore.settings import Settings
-from lodlink.service import Lodlink
-from server.app import create_app
+
+if TYPE_CHECKING:
+    from multiprocessing.queues import SimpleQueue
+    from multiprocessing.synchronize import Semaphore
 
 _notices = logging.getLogger("lodlink")
 
@@ -32,8 +37,6 @@ def serve(kb: Path | None, host: str, port: int, workers: int, settings: Setting
     """Serve a knowledge base until the process is told to stop."""
     public_edge(settings)
     _check_free(host, port)
-    # A damaged folder is reported here in one line, rather than by every process that fails to start.
-    Lodlink(kb, settings).kb.current()
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
     queue = settings.query_workers + settings.max_waiting_queries
     server = Granian(
@@ -49,8 +52,11 @@ def serve(kb: Path | None, host: str, port: int, workers: int, settings: Setting
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_WAIT_S,
     )
-    first = multiprocessing.get_context("spawn").Semaphore()
-    server.serve(target_loader=partial(_warm_app, kb, settings, address, first), wrap_loader=False)
+    processes = multiprocessing.get_context("spawn")
+    start = _Start(kb, settings, address, processes.Semaphore(), processes.SimpleQueue())
+    server.serve(target_loader=start.application, wrap_loader=False)
+    if not start.failures.empty():
+        raise start.failures.get()
 
 
 def _check_free(host: str, port: int) -> None:
@@ -65,20 +71,40 @@ def _check_free(host: str, port: int) -> None:
         ) from None
 
 
-def _warm_app(
-    kb: Path | None, settings: Settings, address: str, first: threading.Semaphore
-) -> WSGIApplication:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _notices.addHandler(logging.StreamHandler())
-    is_first = first.acquire(False)
-    _notices.setLevel(logging.INFO if is_first else logging.WARNING)
-    _notices.propagate = False
-    service = Lodlink(kb, settings)
-    app = create_app(service)
-    if hasattr(service, "annotate"):
-        service.annotate(_WARMING_TEXT)
-    _notices.info("Serving on %s", address)
-    return app
+@dataclass
+class _Start:
+    """How each server process begins."""
+
+    kb: Path | None
+    settings: Settings
+    address: str
+    first: "Semaphore"
+    failures: "SimpleQueue[Exception]"
+
+    def application(self) -> WSGIApplication:
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        _notices.addHandler(logging.StreamHandler())
+        _notices.setLevel(logging.INFO if self.first.acquire(block=False) else logging.WARNING)
+        _notices.propagate = False
+        try:
+            return self._warm_application()
+        except Exception as error:
+            # granian would only start another process, to fail in the same way.
+            is_known = isinstance(error, LodlinkError | OSError)
+            self.failures.put(error if is_known else RuntimeError(traceback.format_exc()))
+            os.kill(os.getppid(), signal.SIGTERM)
+            while True:
+                signal.pause()
+
+    def _warm_application(self) -> WSGIApplication:
+        from lodlink.service import Lodlink
+        from server.app import create_app
+
+        service = Lodlink(self.kb, self.settings)
+        app = create_app(service)
+        service.annotate(_WARMING_TEXT[: self.settings.max_text_chars])
+        _notices.info("Serving on %s", self.address)
+        return app
 
 
 def _exit_with_parent() -> None:

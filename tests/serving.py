@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import requests
 
 from kb.owner_token import make_token, read_token
@@ -93,3 +94,15 @@ def _wait_until_ready(server):
         except requests.ConnectionError:
             time.sleep(0.05)
     raise RuntimeError("The server did not start: see its log on standard error")
+
+
+def descendants(server):
+    """Return the processes below a server's first."""
+    return set(psutil.Process(server.process.pid).children(recursive=True))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

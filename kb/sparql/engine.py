@@ -21,7 +21,7 @@ from kb.sparql.results import Result
 from kb.sparql.tokens import tokenize
 from lodcore.errors import InputError
 from lodcore.settings import Settings
-from ontology.edge import LOCAL_BASE, Edge
+from ontology.edge import LOCAL_BASE, Edge, edge_at
 from ontology.vocab import BASE, XSD
 
 STORED = Edge(BASE)
@@ -42,7 +42,7 @@ _PYTHON_TYPES = {
 def public_edge(settings: Settings) -> Edge:
     """Return the edge that the settings give."""
     try:
-        return Edge(settings.base_iri or LOCAL_BASE)
+        return edge_at(settings.base_iri or LOCAL_BASE)
     except ValueError as error:
         raise InputError(f"LODLINK_BASE_IRI: {error}") from None
 

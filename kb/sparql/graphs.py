@@ -6,15 +6,16 @@ from typing import Any
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Triple
 
 from kb.knowledge_base import Draft, KnowledgeBase
+from kb.quads import add_quads
 from kb.sources import claim
 from kb.sparql.inbound import graph_name
 from kb.sparql.queries import missing_graph
 from kb.sparql.results import GRAPH_FORMATS
-from kb.sparql.session import Session, edge_at
+from kb.sparql.session import Session
 from kb.sparql.updates import limited_write
 from kb.syntax import parse_rdf
 from lodcore.errors import InputError
-from ontology.edge import Edge
+from ontology.edge import Edge, edge_at
 
 Upload = tuple[bytes, str]
 """An RDF document, and its key in `GRAPH_FORMATS`."""
@@ -32,7 +33,7 @@ def write_uploads(
         if replace:
             _clear(draft, graph)
         draft.store.add_graph(graph)
-        draft.store.extend(quads)
+        add_quads(draft.store, quads)
         draft.touch(quads)
         claim(draft, quads)
     return is_new

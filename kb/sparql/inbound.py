@@ -58,7 +58,7 @@ class Translator:
         if _ABSOLUTE.match(token.text) and "\\" not in token.text:
             return token.text[1:-1]
         (triple,) = parse(f"{token.text} a [] .", RdfFormat.TURTLE, base_iri=self.base)
-        return triple.subject.value  # type: ignore[union-attr]
+        return triple.subject.value
 
     def _read_prologue(self, tokens: Sequence[Token]) -> int:
         position = 0
@@ -70,6 +70,8 @@ class Translator:
                 case [keyword, name, iri] if keyword.key == "PREFIX" and name.text.endswith(":"):
                     self.prefixes[name.text[:-1]] = self.resolve(iri)
                     position += 3
+                case [keyword, _, *_] if keyword.key == "VERSION":
+                    position += 2
                 case _:
                     return position
 

@@ -6,9 +6,9 @@ import socket
 import subprocess
 import sys
 import tempfile
-import threading
 import weakref
 from collections.abc import Callable
+from queue import Empty, SimpleQueue
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from kb.sparql.session import Session
@@ -65,6 +65,14 @@ def _stop(process: subprocess.Popen[bytes], resources: tuple[Any, ...]) -> None:
         resource.close()
 
 
+def _permits(count: int) -> SimpleQueue[None]:
+    """Return a semaphore. Unlike `threading`'s, it is written in C."""
+    permits: SimpleQueue[None] = SimpleQueue()
+    for _ in range(count):
+        permits.put(None)
+    return permits
+
+
 class Pool:
     """Runs jobs for any number of threads, and turns away those for which it has no room."""
 
@@ -78,32 +86,34 @@ class Pool:
     def _reset(self) -> None:
         self._pid = os.getpid()
         self._idle: list[_Worker] = []
-        self._places = threading.Semaphore(self._size + self._settings.max_waiting_queries)
-        self._turns = threading.Semaphore(self._size)
+        self._places = _permits(self._size + self._settings.max_waiting_queries)
+        self._turns = _permits(self._size)
 
     def run(self, job: Callable[Concatenate[Session, P], T], *arguments: P.args, **_: P.kwargs) -> T:
         """Call a module-level function in a worker, and return what it returns."""
         if self._pid != os.getpid():
             self._reset()
-        if not self._places.acquire(blocking=False):
-            raise self._busy("max_waiting_queries")
+        self._take(self._places, 0, "max_waiting_queries")
         try:
-            if not self._turns.acquire(timeout=self._wait_s):
-                raise self._busy("query_wait_limit_s")
+            self._take(self._turns, self._wait_s, "query_wait_limit_s")
             try:
                 return self._run(job, arguments)
             finally:
-                self._turns.release()
+                self._turns.put(None)
         finally:
-            self._places.release()
+            self._places.put(None)
 
     def close(self) -> None:
         """Stop the idle workers. A later job starts a new one."""
         while self._idle:
             self._idle.pop().stop()
 
-    def _busy(self, setting: str) -> TimeLimitError:
-        return TimeLimitError(f"Every worker is busy ({self._settings.cite(setting)}). Try again shortly.")
+    def _take(self, permits: SimpleQueue[None], wait_s: float | None, setting: str) -> None:
+        try:
+            permits.get(timeout=wait_s)
+        except Empty:
+            limit = self._settings.cite(setting)
+            raise TimeLimitError(f"Every worker is busy ({limit}). Try again shortly.") from None
 
     def _run(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         worker = self._hand_over((job, arguments))

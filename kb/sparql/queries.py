@@ -9,10 +9,10 @@ from kb.sparql.dataset import Dataset
 from kb.sparql.inbound import Translator, graph_name, needs_translation
 from kb.sparql.network import check_offline, may_reach_out
 from kb.sparql.results import GRAPH_FORMATS, TABLE_FORMATS, Result, write_graph, write_table
-from kb.sparql.session import Session, edge_at
+from kb.sparql.session import Session
 from kb.sparql.tokens import Token, join, outermost, tokenize
 from lodcore.errors import NotAcceptableError, NotFoundError
-from ontology.edge import Edge
+from ontology.edge import Edge, edge_at
 from ontology.vocab import PREFIXES, XSD
 
 _NON_NEGATIVE_INTEGER = NamedNode(XSD + "nonNegativeInteger")

@@ -1,12 +1,15 @@
 """Writing of results and graphs with public IRIs, in every standard format, whole or not at all."""
 
+import csv
 import re
 from collections.abc import Iterable
-from io import BytesIO
+from io import BytesIO, TextIOWrapper
 from typing import Any, NamedTuple
 from xml.parsers import expat
 
 from pyoxigraph import (
+    Literal,
+    NamedNode,
     Quad,
     QueryBoolean,
     QueryResultsFormat,
@@ -14,7 +17,6 @@ from pyoxigraph import (
     RdfFormat,
     Triple,
     parse,
-    parse_query_results,
     serialize,
 )
 
@@ -71,12 +73,26 @@ def write_table(answer: QuerySolutions | QueryBoolean, format: str, edge: Edge, 
         if format == "xml" and _NOT_XML.search(data):
             raise NotAcceptableError("The result holds a character that XML cannot carry. Ask for JSON.")
         return data
-    # CSV does not tell IRIs from literals, so it is made from translated TSV.
-    answer.serialize(buffer, QueryResultsFormat.TSV)
-    data = edge.public_terms(buffer.getvalue())
-    if format == "tsv":
-        return data
-    return parse_query_results(data, QueryResultsFormat.TSV).serialize(format=QueryResultsFormat.CSV) or b""
+    if format == "csv" and isinstance(answer, QuerySolutions):
+        # Oxigraph's writer leaves an IRI with a comma unquoted.
+        text = TextIOWrapper(buffer, "utf-8", newline="")
+        rows = csv.writer(text)
+        rows.writerow(variable.value for variable in answer.variables)
+        rows.writerows([_cell(term, edge) for term in row] for row in answer)
+        text.flush()
+        return buffer.getvalue()
+    answer.serialize(buffer, TABLE_FORMATS[format])
+    return edge.public_terms(buffer.getvalue())
+
+
+def _cell(term: Any, edge: Edge) -> str:
+    if isinstance(term, NamedNode):
+        return edge.public(term.value)
+    if isinstance(term, Literal):
+        return term.value
+    if isinstance(term, Triple):
+        return " ".join(_cell(part, edge) for part in term)
+    return "" if term is None else str(term)
 
 
 def write_graph(triples: Iterable[Triple | Quad], format: str, edge: Edge, settings: Settings) -> bytes:

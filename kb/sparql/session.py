@@ -2,15 +2,11 @@
 
 import resource
 import signal
-from functools import lru_cache
 from pathlib import Path
 
 from kb.generation import Generation
 from kb.sparql.dataset import Dataset
 from lodcore.settings import Settings
-from ontology.edge import Edge
-
-edge_at = lru_cache(maxsize=16)(Edge)
 
 _MEMORY_STATUS = Path("/proc/self/statm")
 

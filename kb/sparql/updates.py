@@ -15,13 +15,15 @@ from kb.sources import claim
 from kb.sparql.inbound import Translator, graph_name
 from kb.sparql.network import check_offline, may_reach_out
 from kb.sparql.queries import GraphLists
-from kb.sparql.session import Session, edge_at
+from kb.sparql.session import Session
 from kb.sparql.tokens import Token, join, outermost, tokenize
 from lodcore.errors import InputError
+from ontology.edge import edge_at
 from ontology.iri import mint
 from ontology.vocab import PREFIXES
 
 _LOGS = {"DELETE": NamedNode(mint("graph", "deleting")), "INSERT": NamedNode(mint("graph", "inserting"))}
+_MANAGING_WORDS = {"", "ALL", "DEFAULT", "GRAPH", "NAMED", "SILENT", "TO"}
 
 
 @contextmanager
@@ -99,7 +101,7 @@ class _Updater:
                 self._modify(tokens)
             case ["WITH" | "CREATE", *_]:
                 self._run(self.draft.store, join(tokens))
-            case ["CLEAR" | "DROP" | "ADD" | "COPY" | "MOVE", *_]:
+            case ["CLEAR" | "DROP" | "ADD" | "COPY" | "MOVE", *rest] if _MANAGING_WORDS.issuperset(rest):
                 self._manage_graphs(tokens, keys)
             case _:
                 # The parser also takes keywords that are run together, such as INSERTDATA.

@@ -1,0 +1,106 @@
+"""Updates do what Oxigraph alone would do, and say exactly which IRIs they touched."""
+
+import pytest
+from pyoxigraph import CanonicalizationAlgorithm, Dataset, Store
+
+from kb.knowledge_base import KnowledgeBase
+from kb.load import load
+from kb.sources import drop
+from kb.sparql.engine import STORED, Engine
+from kb.sparql.graphs import delete_graph, write_uploads
+from kb.sparql.session import Session
+from kb.sparql.updates import run_update
+from lodcore.errors import InputError
+from lodcore.settings import Settings
+from ontology.vocab import BASE, PREFIXES
+
+PROLOGUE = "PREFIX : <urn:> "
+START = PROLOGUE + "DROP ALL ; INSERT DATA { :a :p :b . :b :p :c . :c :q 1 GRAPH :g { :x :p :y } }"
+
+
+class Recorder:
+    """Runs jobs in this process, to see their drafts."""
+
+    def __init__(self, folder):
+        self.kb = KnowledgeBase(folder, self.note)
+        self.session = Session(Settings())
+        self.update(START)
+
+    def note(self, draft):
+        self.touched = " ".join(sorted(iri.removeprefix("urn:") for iri in draft.touched))
+
+    def update(self, sparql):
+        run_update(self.session, self.kb, sparql, BASE, ((), ()))
+
+
+@pytest.fixture
+def recorder(engine):
+    return Recorder(engine.kb.folder)
+
+
+def contents(store):
+    dataset = Dataset(store)
+    dataset.canonicalize(CanonicalizationAlgorithm.UNSTABLE)
+    return set(dataset), set(store.named_graphs())
+
+
+@pytest.mark.parametrize(
+    ("update", "touched"),
+    [
+        ("INSERT DATA { :d :p 'a ; } #' ; :p [ :q 1 ] GRAPH :g { :e :p 1 } }", "d"),
+        ("delete data { :a :p :b } ;", "a"),
+        ("INSERT DATA { :d owl:sameAs :e }", "d e"),
+        ("DELETE WHERE { ?s :q ?o }", "c"),
+        ("DELETE WHERE { GRAPH :g { ?s ?p ?o } . :a :p ?z }", "a"),
+        ("INSERT { ?o :r [] # note\n } WHERE { :a :p ?o }", "b"),
+        ("DELETE { ?s :p ?o . } INSERT { ?o :r ?s } WHERE { ?s :p ?o . ?o :q 1 }", "b c"),
+        ("INSERT { :d :p 1 GRAPH :h { ?s :p 2 } ?s :p 3 } USING :g WHERE { ?s :p ?o }", "d x"),
+        ("INSERT { ?new :p 1 } WHERE { BIND(IRI(CONCAT('urn:', 'n')) AS ?new) }", "n"),
+        ("INSERT { ?s :p ?unbound } WHERE { ?s :q 1 }", ""),
+        ("INSERT { :d :p 1 } WHERE {} ; INSERT { ?g :p 2 } WHERE { GRAPH ?g {} }", "d g"),
+        ("INSERT DATA { :d :r :e } ; INSERT { ?o :r 1 } WHERE { ?s :r ?o }", "d e"),
+        ("WITH :g DELETE { ?s ?p ?o } WHERE { ?s ?p ?o }", ""),
+        ("CREATE GRAPH :h ; CLEAR NAMED ; DROP SILENT GRAPH :none", ""),
+        ("ADD :g TO DEFAULT", "x"),
+        ("COPY DEFAULT TO :g", ""),
+        ("COPY SILENT GRAPH :g TO DEFAULT", "a b c x"),
+        ("MOVE DEFAULT TO :g", "a b c"),
+        ("CLEAR DEFAULT", "a b c"),
+        ("DROP ALL", "a b c"),
+    ],
+)
+def test_an_update_has_its_standard_effect_and_names_what_it_touched(recorder, update, touched):
+    recorder.update(PROLOGUE + update)
+    assert recorder.touched == touched
+    plain = Store()
+    plain.update(START)
+    plain.update(PROLOGUE + update, prefixes=PREFIXES)
+    assert contents(recorder.kb.current().store) == contents(plain)
+
+
+def test_uploads_name_what_they_touched(recorder):
+    def upload(name, replace):
+        write_uploads(
+            recorder.session, recorder.kb, name, BASE, [(b"<urn:d> <urn:p> 1 .", "turtle")], replace
+        )
+        return recorder.touched
+
+    assert [upload("urn:g", True), upload(None, False), upload(None, True)] == ["", "d", "a b c d"]
+    delete_graph(recorder.session, recorder.kb, None, BASE)
+    assert recorder.touched == "d"
+
+
+def test_a_failing_operation_undoes_those_before_it(engine):
+    generation = engine.kb.current().number
+    with pytest.raises(InputError, match="urn:none"):
+        engine.update("INSERT DATA { <urn:half> a 1 } ; DROP GRAPH <urn:none>")
+    assert engine.kb.current().number == generation
+
+
+def test_an_inserted_triple_outlives_a_source_that_gave_it_too(tmp_path):
+    (tmp_path / "two.nt").write_text("<urn:a> <urn:p> <urn:b> .\n<urn:c> <urn:p> <urn:d> .\n")
+    engine = Engine(KnowledgeBase(tmp_path / "kb"), Settings())
+    load(engine.kb, [tmp_path / "two.nt"])
+    engine.update("INSERT { ?s ?p <urn:b> } WHERE { ?s ?p <urn:b> }")
+    drop(engine.kb, ["two.nt"])
+    assert engine.values("SELECT ?s { ?s ?p ?o }", owner=True, edge=STORED) == [{"s": "urn:a"}]
