@@ -9,7 +9,7 @@ from pyoxigraph import RdfFormat, parse
 import kb.documents
 from linker.formats.identity import with_distinct_ids
 from linker.formats.nif_reader import NifOrigin
-from linker.formats.rdf_writers import nif_writer
+from linker.formats.nif_writer import NifWriter
 from linker.formats.records import Record
 from linker.formats.writer import WriteOptions, document_iri
 from lodcore.document import Document
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 DOCUMENTS_PER_COMMIT = 2_500
 BYTES_PER_COMMIT = 32 << 20
 
-_STORED = WriteOptions("ntriples", base=BASE)
+_WRITER = NifWriter(WriteOptions(base=BASE), is_turtle=False)
 
 
 def keep(service: "Lodlink", documents: Iterable[Document]) -> list[str]:
@@ -39,10 +39,9 @@ def keep(service: "Lodlink", documents: Iterable[Document]) -> list[str]:
 
 def kept_triples(document: Document, model_id: str) -> str:
     """Return a document as N-Triples under its own IRI, without rivals or an input's own triples."""
-    writer = nif_writer(_STORED, False)
-    terms = writer.terms
+    terms = _WRITER.terms
     mentions = tuple(m._replace(candidates=()) if m.candidates else m for m in document.mentions)
-    graph = writer.graph(document._replace(mentions=mentions, origin=None))
+    graph = _WRITER.graph(document._replace(mentions=mentions, origin=None))
     context, now = next(iter(graph)), datetime.now(UTC).isoformat(timespec="seconds")
     graph[f"<{document_iri(document)}>"] = provenance = [
         f"{terms['ll:context']} {context}",
@@ -51,7 +50,7 @@ def kept_triples(document: Document, model_id: str) -> str:
     ]
     if isinstance(document.origin, NifOrigin) and document.origin.context.startswith("<"):
         provenance.append(f"{terms['prov:wasDerivedFrom']} {document.origin.context}")
-    return writer.spell(graph)
+    return _WRITER.spell(graph)
 
 
 class Keeper:

@@ -1,7 +1,6 @@
 """`/annotate`: the NIF web service API and GERBIL's protocol, with our other formats and options."""
 
 import io
-from dataclasses import replace
 from itertools import islice
 
 import orjson
@@ -12,7 +11,7 @@ from werkzeug.urls import iri_to_uri
 from linker.formats.detection import FORMAT_OF_SUFFIX, suffix_of
 from linker.formats.identity import with_distinct_ids
 from linker.formats.reading import INPUT_FORMATS, read_stream
-from linker.formats.records import ReadOptions, Record, decode, split_list, text_encoding
+from linker.formats.records import ReadOptions, Record, decode, text_encoding
 from linker.formats.table_writer import columns_of
 from linker.formats.writer import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
 from linker.formats.writing import OUTPUT_FORMATS, make_writer
@@ -24,7 +23,7 @@ from lodlink.corpus_job import Job, in_batches, run_batch
 from lodlink.keeping import Keeper
 from server import context
 from server.negotiation import MEDIA_TYPES, acceptable, format_of, negotiate, reply
-from server.parameters import flag, given, number, page_at
+from server.parameters import flag, given, items, number, page_at
 
 MOST_DOCUMENTS = 20_000
 
@@ -54,6 +53,7 @@ _NAMES = frozenset((*PARAMETERS, *"iftoup", "format", "info", "help"))
 _BODY_FORMATS = tuple(name for name in (*INPUT_FORMATS, "tsv") if name in MEDIA_TYPES)
 _OTHER_BODY_FORMATS = {"application/n-quads": "nquads", "application/trig": "trig"}
 _UNTOLD_TYPES = ("", _FORM, "multipart/form-data", "application/octet-stream", *MEDIA_TYPES["xml"])
+_OUTPUT_NAMES = tuple(OUTPUT_FORMATS)
 _PLACE = "The input"
 
 blueprint = Blueprint("annotate", __name__)
@@ -70,19 +70,20 @@ def annotate() -> Response:
         context.require_owner()
         if request.method != "POST":
             raise InputError("keep needs POST.")
+    format_ = negotiate(_OUTPUT_NAMES, given("outformat", "o", "format"))
+    records = _records(body)
+    if len(records) > 1 and (job.keep or OUTPUT_FORMATS[format_].is_nif):
+        records = list(with_distinct_ids(records))
+    documents, rows = [record.document() for record in records], given("rows") or ROW_KINDS[0]
     output = WriteOptions(
-        negotiate(tuple(OUTPUT_FORMATS), given("outformat", "o", "format")),
+        format_,
+        single=len(records) == 1 and records[0].is_whole,
         base=context.base_iri(),
         prefix=given("prefix", "p") or None,
         uri_scheme=given("urischeme", "u") or URI_SCHEMES[0],
-        rows=given("rows") or ROW_KINDS[0],
+        columns=columns_of(documents, rows) if format_ == "csv" else (),
+        rows=rows,
     )
-    records = _records(body)
-    if len(records) > 1 and (job.keep or OUTPUT_FORMATS[output.format].is_nif):
-        records = list(with_distinct_ids(records))
-    documents = [record.document() for record in records]
-    columns = columns_of(documents, output.rows) if output.format == "csv" else ()
-    output = replace(output, single=len(records) == 1 and records[0].is_whole, columns=columns)
     response = reply(_annotated(records, job, output), output.format)
     if job.keep and len(documents) == 1:
         response.headers["Location"] = iri_to_uri(context.edge().public(document_iri(documents[0])))
@@ -90,10 +91,17 @@ def annotate() -> Response:
 
 
 def _job() -> Job:
-    types = split_list(request.values.getlist("types"))
+    types = items("types")
     link = LinkOptions(number("confidence", float), types, number("candidates", int) or 0, flag("nil"))
     language = given("language") or None
-    return Job(link, language, flag("sentiment", True), flag("opinion_words"), flag("respot"), flag("keep"))
+    return Job(
+        link,
+        language,
+        flag("sentiment", True),
+        flag("opinion_words"),
+        flag("respot"),
+        flag("keep"),
+    )
 
 
 def _annotated(records: list[Record], job: Job, output: WriteOptions) -> bytes:

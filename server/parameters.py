@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from flask import request
 
+from linker.formats.records import split_list
 from lodcore.errors import InputError, LimitError, RefusedError
 from lodcore.settings import variable_of
 from server import context
@@ -12,6 +13,7 @@ from server import context
 if TYPE_CHECKING:
     from linker.posts.download import Page
 
+_KEY = "lodlink.parameters"
 _Number = TypeVar("_Number", int, float)
 _FLAGS = dict.fromkeys(("", "true", "1", "yes", "on"), True) | dict.fromkeys(
     ("false", "0", "no", "off"), False
@@ -20,8 +22,24 @@ _FLAGS = dict.fromkeys(("", "true", "1", "yes", "on"), True) | dict.fromkeys(
 
 def given(*names: str) -> str | None:
     """Return the value under the first of a parameter's names that is there."""
-    form, query = request.form, request.args
-    return next((values[name] for name in names for values in (form, query) if name in values), None)
+    lists = _lists()
+    for name in names:
+        if name in lists:
+            return lists[name][0]
+    return None
+
+
+def items(name: str) -> tuple[str, ...]:
+    """Return the items of a parameter that may be repeated, and may list several with commas."""
+    return split_list(_lists().get(name, ()))
+
+
+def _lists() -> dict[str, list[str]]:
+    # Gathered once, because a view asks for many. The form wins over the query string.
+    environ = request.environ
+    if _KEY not in environ:
+        environ[_KEY] = dict(request.args.lists()) | dict(request.form.lists())
+    return environ[_KEY]
 
 
 def number(name: str, convert: Callable[[str], _Number]) -> _Number | None:

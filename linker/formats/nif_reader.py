@@ -4,13 +4,14 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 import xxhash
 from pyoxigraph import RdfFormat
 
 from kb.syntax import parse_rdf
-from linker.formats.nif_spool import IS_STRING, REFERENCE_CONTEXT, Nodes, Spool, Statement
+from linker.formats.nif_spool import IS_STRING, REFERENCE_CONTEXT, Nodes, Spool, Statement, grouped, spool_of
 from linker.formats.offsets import from_utf16
 from linker.formats.records import ReadOptions, Record, given_span, in_order, language_code
 from lodcore.document import Document
@@ -47,10 +48,10 @@ class NifOrigin(NamedTuple):
 def read_nif(stream: BinaryIO, name: str, options: ReadOptions, syntax: RdfFormat) -> Iterator[Record]:
     # Relative IRIs and blank nodes are the file's own. Its first bytes tell it from any other file.
     label = xxhash.xxh3_64_hexdigest(stream.peek(1 << 16))  # type: ignore[attr-defined]
-    with closing(Spool(parse_rdf(stream, syntax, mint("document", label)), f"b{label}")) as spool:
+    with closing(spool_of(parse_rdf(stream, syntax, mint("document", label)), f"b{label}")) as spool:
         if not spool.context_count:
             raise InputError("the RDF holds no nif:Context with a nif:isString")
-        reader = _ContextReader(spool)
+        reader, loose = _ContextReader(spool), spool.loose()
         for number, context in enumerate(spool.contexts(), 1):
             place = f"{name}, context {context[:200]}"
             try:
@@ -60,7 +61,7 @@ def read_nif(stream: BinaryIO, name: str, options: ReadOptions, syntax: RdfForma
                 continue
             is_last = number == spool.context_count
             share = spool.loose_count if is_last else max(1000, spool.loose_count // spool.context_count)
-            document.origin.nodes.update(spool.take_loose(share))
+            document.origin.nodes.update(grouped(islice(loose, share)))
             yield Record(place, document)
         if reader.wrong_anchors:
             message = "%s: %d anchors differ from the text at their indices. The indices were followed."
@@ -70,7 +71,7 @@ def read_nif(stream: BinaryIO, name: str, options: ReadOptions, syntax: RdfForma
 class _ContextReader:
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
-        self._has_own_entities = spool.uses(_SAME_AS)
+        self._has_own_entities = any(row[1] == _SAME_AS for row in spool.loose())
         self.wrong_anchors = 0
 
     def read(self, context: str) -> Document:

@@ -1,6 +1,5 @@
 """NIF in four syntaxes. JSON-LD and RDF/XML are converted from N-Triples, a document at a time."""
 
-from functools import lru_cache
 from xml.parsers import expat
 
 from pyoxigraph import RdfFormat, parse, serialize
@@ -12,21 +11,19 @@ from linker.formats.writer import WriteOptions, Writer, require_xml_text
 from lodcore.document import Document
 from lodcore.errors import NotAcceptableError
 
-nif_writer = lru_cache(64)(NifWriter)
-
 
 def turtle_writer(options: WriteOptions) -> Writer:
-    nif = nif_writer(options, True)
+    nif = NifWriter(options, True)
     return Writer(lambda document: nif.write(document).encode(), nif.head().encode())
 
 
 def ntriples_writer(options: WriteOptions) -> Writer:
-    nif = nif_writer(options, False)
+    nif = NifWriter(options, False)
     return Writer(lambda document: nif.write(document).encode())
 
 
 def jsonld_writer(options: WriteOptions) -> Writer:
-    nif = nif_writer(options, False)
+    nif = NifWriter(options, False)
 
     def write(document: Document) -> bytes:
         return _convert(nif.write(document), RdfFormat.JSON_LD, {})[1:-1]
@@ -35,7 +32,7 @@ def jsonld_writer(options: WriteOptions) -> Writer:
 
 
 def rdfxml_writer(options: WriteOptions) -> Writer:
-    nif = nif_writer(options, False)
+    nif = NifWriter(options, False)
     namespaces = nif.terms.edge.prefixes
     prefixes = {prefix: namespaces[prefix] for prefix in TURTLE_PREFIXES}
     head, line_break, closing = _convert("", RdfFormat.RDF_XML, prefixes).rpartition(b"\n")

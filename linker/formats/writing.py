@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from linker.formats import rdf_writers
@@ -37,6 +38,7 @@ OUTPUT_FORMATS = {
 }
 
 
+@lru_cache(64)
 def make_writer(options: WriteOptions) -> Writer:
     if options.format not in OUTPUT_FORMATS:
         raise InputError(f"The format must be one of {', '.join(OUTPUT_FORMATS)}, not {options.format!r}")

@@ -143,6 +143,14 @@ def test_published_files_are_accepted_and_their_triples_survive(shared_data, pat
     assert not [t for t in links if t.subject in linked_before and t.object.value == DBR + "Lisbon"]
 
 
+def test_a_large_file_is_read_from_disk_just_as_a_small_one(documents, annotated, monkeypatch):
+    data = write_documents([annotated, annotated._replace(id="2")]) + b"<a:loose> <a:b> [] ."
+    small = documents(data)
+    monkeypatch.setattr("linker.formats.nif_spool.MOST_TRIPLES_IN_MEMORY", 3)
+    assert documents(data) == small
+    assert [document.id for document in small] == ["1", "2"]
+
+
 def test_given_spans_get_their_link_on_their_own_node(documents):
     (document,) = documents(CONTEXT + span(10, 16) + ":other :says [ :nothing 1 ] .")
     assert [mention.text for mention in document.mentions] == ["Lisbon"]
