@@ -1,6 +1,6 @@
 """Write a synthetic knowledge base some times the reference's size, as DBpedia dumps and wikistats.
 
-    python benchmarks/generate.py /tmp/tenfold --scale 10
+    python -m benchmarks.generate /tmp/tenfold --scale 10
 
 Links, names and words follow power laws, as Wikipedia's do. The names are invented, so to time linking on
 real text, generate at scale 9 with `--forms` set to real pair counts, and load the reference beside it:

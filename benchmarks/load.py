@@ -1,6 +1,6 @@
 """Time `lodlink load` and measure its peak memory, then the small writes and the export that follow it.
 
-python benchmarks/load.py ../shared/data/kb
+python -m benchmarks.load ../shared/data/kb
 """
 
 import argparse
@@ -66,9 +66,7 @@ def main() -> None:
         measure("load", program, "load", "--kb", folder, *arguments.paths)
         info = describe(KnowledgeBase(folder))
         triples = sum(source.triples for source in info.sources)
-        print(
-            f"{triples:,} triples given by {len(info.sources)} sources, {info.disk_bytes / 1e9:.2f} GB on disk"
-        )
+        print(f"{triples:,} triples from {len(info.sources)} sources, {info.disk_bytes / 1e9:.2f} GB on disk")
         measure("the same load again", program, "load", "--kb", folder, *arguments.paths)
         measure("export", program, "export", "--kb", folder, Path(scratch, "export.nq.zst"))
         small = ten_lines(Path(scratch, "own.nt"), 0)

@@ -32,6 +32,7 @@ def command(as_json: bool, kb: Path | None) -> None:
     )
     click.echo(f"Version     generation {info.generation} of {info.published}, format {info.format}")
     click.echo(f"On disk     {info.disk_bytes / 1e6:,.1f} MB")
+    click.echo(f"Triples     {sum(each.triples for each in info.sources):,}, summed over the sources")
     if info.edited:
         click.echo("Also holds  changes made by updates or kept documents")
     click.echo(f"\n{'Triples':>12}  {'Bad lines':>9}  {'Kind':<16}  {'Loaded':<10}  Source")

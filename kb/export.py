@@ -23,6 +23,7 @@ from kb.record import Record
 from kb.sources import Change, read_claims
 from kb.syntax import check_triple_terms, one_line
 from lodcore.errors import InputError, NotAcceptableError
+from lodcore.files import sync
 from ontology.vocab import PREFIXES
 
 HEADER = b"# lodlink export, format "
@@ -62,6 +63,10 @@ def export_file(generation: Generation, path: Path) -> None:
     """Write a file that appears whole or not at all, compressed as its name says, for its owner alone."""
     if (extension := extension_of(path)) in ("jsonld", "json", "xml", "n3", "trig", "csv", "zip"):
         raise NotAcceptableError(f"Cannot export as .{extension}: use .nq for everything, or .nt, .ttl, .rdf")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file: leave it out to write to standard output")
     suffix = path.suffix.lower() if path.suffix.lower() in COMPRESSED else ""
     with tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent) as aside:
         draft = Path(aside, "export" + suffix.replace("bzip2", "bz2"))
@@ -72,6 +77,7 @@ def export_file(generation: Generation, path: Path) -> None:
                 generation.store.dump(output, syntax, from_graph=DefaultGraph(), prefixes=PREFIXES)
             else:
                 export(generation, output)
+        sync(draft)
         draft.replace(path)
 
 

@@ -18,11 +18,12 @@ from xxhash import xxh3_64_hexdigest
 
 from kb.generation import Draft, Generation
 from lodcore.errors import StorageError
+from lodcore.files import sync
 
-__all__ = ["FORMAT", "Draft", "Generation", "KnowledgeBase"]
+__all__ = ["FORMAT", "POINTER", "Draft", "Generation", "KnowledgeBase"]
 
 FORMAT = 1
-_POINTER = "lodlink.json"
+POINTER = "lodlink.json"
 _NEXT_POINTER = "next.json"
 _notices = logging.getLogger("lodlink")
 
@@ -49,7 +50,7 @@ class KnowledgeBase:
         self.folder = Path(chosen).expanduser().absolute()
         self.derive = derive
         self.starter_extras = starter_extras
-        self._pointer = self.folder / _POINTER
+        self._pointer = self.folder / POINTER
         self._generations = self.folder / "generations"
         self._opened: tuple[tuple[int, int], Generation] | None = None
         self._starter: KnowledgeBase | None = None
@@ -68,9 +69,10 @@ class KnowledgeBase:
             return self._built_starter().current()
         signature = status.st_ino, status.st_mtime_ns
         with self._opening:
-            if self._opened is None or self._opened[0] != signature:
-                self._opened = signature, self._open_latest()
-            return self._opened[1]
+            opened = self._opened
+            if opened is None or opened[0] != signature:
+                opened = self._opened = signature, self._open_latest()
+            return opened[1]
 
     @contextmanager
     def write(self, *, documents_only: bool = False) -> Iterator[Draft]:
@@ -102,9 +104,10 @@ class KnowledgeBase:
                     yield draft
                     if not draft.discarded:
                         self._publish(draft)
+                        self._opened = None
                 finally:
                     draft.close_store()
-                    draft.previous = self._opened = None
+                    draft.previous = None
                     self._tidy()
         except OSError as error:
             if isinstance(error, BrokenPipeError | TimeoutError):
@@ -120,11 +123,11 @@ class KnowledgeBase:
         pointer.write_text(json.dumps({"format": FORMAT, "generation": number}) + "\n")
         # A file with other links is an earlier generation's, and on disk already.
         new = [path for path in draft.folder.rglob("*") if path.is_dir() or path.stat().st_nlink == 1]
-        _sync(*new, draft.folder, pointer)
+        sync(*new, draft.folder, pointer)
         draft.folder = draft.folder.rename(self._generations / str(number))
-        _sync(self._generations)
+        sync(self._generations)
         pointer.replace(self._pointer)
-        _sync(self.folder)
+        sync(self.folder)
 
     def _latest_number(self) -> int:
         try:
@@ -205,12 +208,3 @@ def _locked(folder: Path, waiting_notice: str | None = None) -> Iterator[None]:
         # Closing alone would not release a lock that a forked child has inherited.
         fcntl.flock(descriptor, fcntl.LOCK_UN)
         os.close(descriptor)
-
-
-def _sync(*paths: Path) -> None:
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -1,5 +1,6 @@
 """Add, replace and drop sources. A triple stays while a source gives it, or if it was written directly."""
 
+import ctypes
 import logging
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
@@ -142,6 +143,8 @@ def changing(draft: Draft) -> Iterator[Change]:
         draft.store.flush()
         draft.store.optimize()
     draft.close_store()
+    if feeder.count >= _COMPACT_FROM_LINES:
+        _release_memory()
 
 
 def claim(draft: Draft, statements: Iterable[Quad] | Iterable[Triple]) -> None:
@@ -171,6 +174,12 @@ def _matches(name: str, sources: dict[str, Source]) -> list[str]:
     if not endings:
         raise NotFoundError(f"No source is called {name!r}; `lodlink info` lists them")
     return endings
+
+
+def _release_memory() -> None:
+    """Hand back what the loader's threads have freed, which glibc would keep while the index is compiled."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _stored(generation: Generation | None, lines: Lines) -> Mask:

@@ -72,3 +72,13 @@ def link_file(source: Path | str, target: Path | str) -> None:
 def link_tree(source: Path, target: Path) -> None:
     """Share a folder of files that never change."""
     shutil.copytree(source, target, copy_function=link_file, dirs_exist_ok=True)
+
+
+def sync(*paths: Path) -> None:
+    """Return once files, or folders' lists of names, are on disk."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -10,6 +10,7 @@ from typing import Protocol
 from pyoxigraph import Literal, RdfFormat, Triple
 
 from kb.export import HEADER
+from kb.knowledge_base import POINTER
 from kb.lines import Lines, to_blocks
 from kb.readers import rdf, wikistats
 from kb.readers.anchors import count_anchors
@@ -18,6 +19,7 @@ from kb.subset import Selection
 from lodcore.errors import InputError
 
 RDF, LEXICON, EXPORT = "rdf", "lexicon", "export"
+_UNKNOWN = "is not RDF, a lexicon, or wikistats (tabs, no quotes, whole numbers)"
 _notices = logging.getLogger("lodlink")
 
 
@@ -91,6 +93,10 @@ def _walk(folder: Path, kb_folder: Path) -> Iterator[Path]:
 
     seen = {kb_folder.resolve() / "generations", folder.resolve()}
     for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        if POINTER in files:
+            # What a knowledge base keeps of its sources looks like dumps.
+            folders[:] = [name for name in folders if name != "generations"]
+            files.remove(POINTER)
         real = {Path(parent, name).resolve(): name for name in folders if not name.startswith(".")}
         folders[:] = sorted(name for path, name in real.items() if path not in seen)
         seen.update(real)
@@ -106,6 +112,10 @@ def _in_folder(file: InputFile, language: str | None, readers: Sequence[Reader])
         if rdf.syntax_by_name(file) or file.named_as_archive:
             raise InputError(f"{file.path} {_what_it_is(file)}")
         _notices.info("Left out %s, which %s", file.path, _what_it_is(file))
+    elif found.kind == EXPORT:
+        # A backup that lies beside its sources would bring back their old content.
+        _notices.info("Left out %s, which is an export: name it to restore it", file.path)
+        return None
     return found
 
 
@@ -139,7 +149,7 @@ def _unreadable(file: InputFile) -> str | None:
 
 
 def _what_it_is(file: InputFile) -> str:
-    return _unreadable(file) or ("is not RDF, wikistats or a lexicon" if file.head.strip() else "is empty")
+    return _unreadable(file) or (_UNKNOWN if file.head.strip() else "is empty")
 
 
 def _settle_languages(tables: list[Input]) -> None:

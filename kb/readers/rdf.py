@@ -29,6 +29,7 @@ _XML_START = re.compile(rb"<(?:\?xml|!--|!DOCTYPE|[\w.:-]+\s[^<>]*xmlns)")
 _REVISION = re.compile(rb"<https?://[a-z.-]+\.wiki(?:pedia|media|data)\.org/wiki/[^ \"]*>")
 _PARSER_PLACE = re.compile(r"^Parser error .*?: ")
 _PIECES = 32
+_HEAD_LINES = 200
 
 
 class _NotADumpError(Exception):
@@ -38,7 +39,7 @@ class _NotADumpError(Exception):
 def syntax_by_content(file: InputFile) -> RdfFormat | None:
     """Return the syntax that a file begins in."""
     head = file.head.removeprefix(BOM).lstrip()
-    lines = [line for line in file.head_lines if not line.lstrip().startswith(b"#")][:200]
+    lines = [line for line in file.head_lines if not line.lstrip().startswith(b"#")][:_HEAD_LINES]
     if _XML_START.match(head):
         return RdfFormat.RDF_XML if b"22-rdf-syntax-ns#" in head else None
     if head.startswith((b"{", b"[")) and re.search(rb'"@(?:context|id|graph)"', head):
@@ -109,7 +110,7 @@ def _parse_skipping(file: InputFile, first: int, chunk: bytes) -> Lines:
                 step = -(-len(rows) // _PIECES)
                 starts = reversed(range(0, len(rows), step))
                 pieces += [(number + start, b"\n".join(rows[start : start + step])) for start in starts]
-            elif _is_turtle(file, rows[0], None if bad else [rest for _, rest in reversed(pieces)]):
+            elif _is_turtle(file, number, rows[0], None if bad else [rest for _, rest in reversed(pieces)]):
                 raise _NotADumpError from None
             else:
                 bad.append((number, _PARSER_PLACE.sub("", str(error.args[0]))))
@@ -118,20 +119,30 @@ def _parse_skipping(file: InputFile, first: int, chunk: bytes) -> Lines:
     return lines
 
 
-def _is_turtle(file: InputFile, line: bytes, following: list[bytes] | None) -> bool:
+def _is_turtle(file: InputFile, number: int, line: bytes, following: list[bytes] | None) -> bool:
     """Tell whether a line that is not N-Quads is Turtle. Of a chunk's bad lines, the first is tried."""
     if _DIRECTIVE.match(line):
         return True
     if following is None or file.bad_line_count or syntax_by_name(file) == DUMP:
         return False
+    rest = [row for piece in following for row in piece.splitlines() if row.strip()[:1] not in (b"", b"#")]
+    mistake = _first_mistake(b"\n".join([line, *rest]), TURTLE, base_iri=BASE)
+    if _first_mistake(line, DUMP, lenient=True) is None:
+        # Only an IRI is at fault. Turtle allows relative ones, but deep in a dump they are broken links.
+        return mistake is None and number <= _HEAD_LINES
+    # A line that is cut short shows as a mistake in the next one.
+    goes_on = not rest and re.search(rb'(?:[>"\s][;,]|\s[\[{]|""".*)\s*$', line)
+    return mistake is None or mistake > 2 or bool(goes_on)
+
+
+def _first_mistake(text: bytes, syntax: RdfFormat, **options: Any) -> int | None:
+    """Return the number of the first line that does not parse."""
     try:
-        for _ in parse(b"\n".join([line, *following]), TURTLE, base_iri=BASE):
+        for _ in parse(text, syntax, **options):
             pass
     except (SyntaxError, MemoryError) as error:
-        # A line that is cut short shows as a mistake in the next one.
-        goes_on = re.search(rb'(?:[>"\s][;,]|\s[\[{]|""".*)\s*$', line)
-        return (getattr(error, "lineno", None) or 0) > 2 or bool(goes_on and not any(following))
-    return True
+        return getattr(error, "lineno", None) or 1
+    return None
 
 
 def _own_blank_nodes(lines: Lines, prefix: str) -> Lines:

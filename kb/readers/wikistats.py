@@ -14,6 +14,7 @@ from kb.readers.file import InputFile
 from kb.readers.surface_forms import Entries, count_line, in_blocks
 from kb.readers.tally import Tally
 from kb.subset import Selection
+from lodcore.errors import InputError
 from ontology.iri import respell, split_resource
 from ontology.vocab import LL
 
@@ -132,13 +133,18 @@ class Table:
 
 
 def _rows(file: InputFile, read: Callable[[list[str]], _Row]) -> Iterator[_Row]:
+    row = None
     for first, chunk in file.numbered_chunks():
-        for number, line in enumerate(chunk.split(b"\n"), first):
+        for number, line in enumerate(chunk.splitlines(), first):
             if line := line.rstrip():
                 try:
-                    yield read(line.decode().split("\t"))
+                    row = read(line.decode().split("\t"))
                 except ValueError as error:
                     file.skip(number, str(error))
+                else:
+                    yield row
+    if row is None:
+        raise InputError(f"{file.path} has no valid row of wikistats")
 
 
 def _form_row(cells: list[str]) -> tuple[str, int, int]:

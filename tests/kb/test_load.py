@@ -5,6 +5,7 @@ import pytest
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
 from kb import feeder, syntax
+from kb.knowledge_base import KnowledgeBase
 from kb.load import load
 from kb.readers import tally
 from lodcore.errors import InputError
@@ -43,6 +44,7 @@ BAD_LINES = [
     f'<{EX}s\\"> <{EX}p> "x" .',
     f'<{EX}s> <{EX}p> "\udcff" .',
     "stray words",
+    f"<{EX}s> <{EX}p> <{EX}o>\n\n# a comment",
 ]
 
 
@@ -83,6 +85,7 @@ def test_turtle_that_begins_like_a_dump_is_read_whole(kb, write, monkeypatch, tu
         ("wide.ttl", fact("a").encode("utf-16"), "UTF-16"),
         ("all.nt", "<a> <b> <c> .\n", "no valid line"),
         ("notes.txt", "Just some words.", "not RDF"),
+        ("pairs.tsv", f"\t{DBR}Paris\t4\n", "no valid row"),
         ("counts.tsv", "Paris\t4\t9\n", "--language"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
@@ -94,15 +97,23 @@ def test_a_bad_file_stops_the_whole_load(kb, write, name, data, message):
     assert content(kb) == {fact("first")}
 
 
+def test_a_relative_iri_is_turtle_in_a_small_file_and_a_bad_line_deep_in_a_dump(kb, write):
+    relative = f"<{EX}s> <{EX}p> <www.example.org> .\n"
+    assert load(kb, [write("own.ttl", fact("a") + relative)]).triples == 2
+    assert load(kb, [write("dump.ttl", "".join(map(fact, range(300))) + relative)]).bad_lines == 1
+
+
 def test_a_folder_is_searched_for_what_can_be_loaded(kb, write, tmp_path):
     write("in/deep/a.nt", fact("a"))
     write("in/README.md", "Some dumps.")
     write("in/_checksums.md5", "0" * 32 + "  a.nt\n")
+    write("in/backup.nq", "# lodlink export, format 1\n" + fact("old") + "# end of export\n")
+    load(KnowledgeBase(tmp_path / "in/another"), [write(".other.nt", fact("other"))])
     write("in/.hidden/b.nt", fact("b"))
     (tmp_path / "in/deep/loop").symlink_to(tmp_path / "in")
     for _ in range(2):
         load(kb, [tmp_path])
-    assert names(kb) == ["a.nt"]
+    assert (names(kb), content(kb)) == (["a.nt"], {fact("a")})
 
 
 def test_many_lines_go_through_the_bulk_loader(kb, write, monkeypatch):
