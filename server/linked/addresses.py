@@ -1,0 +1,89 @@
+"""From a path to the IRIs that it may stand for, and from an IRI to the address of its description."""
+
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from flask import url_for
+from werkzeug.routing import PathConverter
+
+from ontology.iri import decode_segment, mint, resource_iri, respell
+from ontology.vocab import BASE, DBR, LL
+from server import context
+from server.linked.metadata import DATASET, ONTOLOGY, VOID
+from server.linked.terms import expand
+
+SUFFIXES = {"turtle": "ttl", "ntriples": "nt", "jsonld": "jsonld", "rdfxml": "rdf", "html": "html"}
+
+_FORMAT_OF_SUFFIX = {suffix: format for format, suffix in SUFFIXES.items()}
+_DOCUMENTS = mint("document", "")
+_OWN_PAGES = {ONTOLOGY.value: "linked.ontology", VOID.value: "linked.void"}
+
+
+class NameConverter(PathConverter):
+    """The rest of a path, whatever it holds: a name may begin with a slash."""
+
+    regex = "(?s:.+)"
+    part_isolating = False
+
+
+def readings(path: str) -> list[tuple[str, str | None]]:
+    """Return a path as a whole name, then as a name with a format's suffix if it could be one."""
+    stem, _, suffix = path.rpartition(".")
+    with_suffix = [(stem, _FORMAT_OF_SUFFIX[suffix])] if stem and suffix in _FORMAT_OF_SUFFIX else []
+    return [(path, None), *with_suffix]
+
+
+def resource_spellings(name: str) -> Iterator[str]:
+    """Yield the IRIs of a decoded name: today's spelling, those of older dumps, and one encoded twice."""
+    yield from (resource_iri(name), DBR + name, DBR + quote(name, safe="/&,:"), DBR + quote(name))
+    yield resource_iri(decode_segment(name))
+
+
+def minted_spellings(kind: str, path: str) -> Iterator[str]:
+    """Yield the IRIs of a decoded path, in which a slash of a name looks like any other."""
+    if kind == "lexicon":
+        *head, name = path.split("/", 2)
+        lemma, _, part_of_speech = name.rpartition("/")
+        yield mint(kind, *head, name)
+        yield mint(kind, *head, lemma, part_of_speech)
+    else:
+        yield mint(kind, path)
+    # The owner's own RDF may spell its IRIs in any way.
+    yield from (f"{BASE}{kind}/{path}", f"{BASE}{kind}/{quote(path)}")
+
+
+def given_spellings(iri: str) -> Iterator[str]:
+    """Yield the stored IRIs of a parameter, in which an unescaped plus sign has become a space."""
+    iri = iri.strip("<>").replace(" ", "+")
+    yield from (context.edge().stored(iri), expand(iri), respell(expand(iri)))
+
+
+def address(iri: str, format: str = "html", **parameters: Any) -> str:
+    """Return the path at which a stored IRI is described in a format."""
+    if name := _name_in_path(iri, DBR, resource_iri):
+        if format == "html":
+            return url_for("linked.page", name=name, **parameters)
+        return url_for("linked.data", name=f"{name}.{SUFFIXES[format]}", **parameters)
+    parameters["format"] = None if format == "html" else format
+    if iri in _OWN_PAGES:
+        return url_for(_OWN_PAGES[iri], **parameters)
+    if name := _name_in_path(iri, _DOCUMENTS, lambda name: mint("document", name)):
+        return url_for("linked.document", name=name, **parameters)
+    return url_for("linked.describe", iri=context.edge().public(iri), **parameters)
+
+
+def link_to(iri: str) -> str:
+    """Return where a link to a stored IRI leads: always a page of ours, whatever the IRI's scheme."""
+    whole, _, fragment = iri.partition("#")
+    if fragment and (iri.startswith(LL) or iri == DATASET.value):
+        return f"{address(whole)}#{fragment}"
+    return address(iri)
+
+
+def _name_in_path(iri: str, namespace: str, spell: Any) -> str | None:
+    """Return the decoded name that leads back to an IRI, unless browsers or proxies would alter it."""
+    if not iri.startswith(namespace):
+        return None
+    name = decode_segment(iri[len(namespace) :])
+    return name if spell(name) == iri and {"", ".", ".."}.isdisjoint(name.split("/")) else None

@@ -1,0 +1,128 @@
+"""The triples around a node, grouped by property so that a hub can be counted and paged."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from math import ceil
+from typing import Any, NamedTuple
+
+from pyoxigraph import BlankNode, NamedNode, Triple
+
+from ontology.vocab import BASE
+from server import context
+from server.linked.view import Node, View
+
+OUTGOING_PER_PAGE = 20_000
+INCOMING_PER_PAGE = 1_000
+# Up to here, reading every triple is quicker than asking a worker to count them.
+_HUB_FROM = 400
+
+
+class Group(NamedTuple):
+    """The links of one property in one direction."""
+
+    predicate: NamedNode
+    is_incoming: bool
+    size: int
+    values: list[Any] | None
+    """None for a hub, whose values are fetched a slice at a time."""
+
+
+class Description:
+    """What the caller may know about a node. `generated` holds triples of ours that are in no store."""
+
+    def __init__(self, view: View, node: NamedNode, generated: Sequence[Triple] = ()) -> None:
+        self.view, self.node = view, node
+        self._generated: dict[Any, list[Triple]] = defaultdict(list)
+        for triple in generated:
+            self._generated[triple.subject].append(triple)
+        self.outgoing = _grouped(self.generated(node), is_incoming=False) + self._groups(is_incoming=False)
+        self.incoming = self._groups(is_incoming=True)
+        # The fragments of a minted IRI are one whole: an entry with its senses, a text with its mentions.
+        whole = node.value.partition("#")[0] if node.value.startswith(BASE) else node.value
+        self._part_prefix = whole + "#"
+
+    def generated(self, node: Node) -> list[Triple]:
+        return self._generated.get(node, [])
+
+    def group(self, predicate: NamedNode, *, is_incoming: bool) -> Group | None:
+        groups = self.incoming if is_incoming else self.outgoing
+        return next((group for group in groups if group.predicate == predicate), None)
+
+    def values(self, group: Group, start: int, stop: int) -> list[Any]:
+        """Return a slice of a group, in an order that holds for as long as the data does."""
+        if group.values is not None:
+            return group.values[start:stop]
+        pattern = self._pattern(str(group.predicate), group.is_incoming)
+        rows = context.query(f"SELECT ?value {{ {pattern} }} OFFSET {start} LIMIT {stop - start}")
+        return [row["value"] for row in rows]
+
+    @property
+    def page_count(self) -> int:
+        sizes = (_size(self.outgoing) / OUTGOING_PER_PAGE, _size(self.incoming) / INCOMING_PER_PAGE)
+        return max(1, ceil(max(sizes)))
+
+    def page(self, number: int) -> Iterator[Triple]:
+        """Yield a page of the description, from 1. Parts and blank nodes come whole with their links."""
+        values = []
+        for predicate, value in self._slice(self.outgoing, number, OUTGOING_PER_PAGE):
+            values.append(value)
+            yield Triple(self.node, predicate, value)
+        parts: set[Node] = set()
+        for part, triples in self.parts(values):
+            parts.add(part)
+            yield from triples
+        for predicate, value in self._slice(self.incoming, number, INCOMING_PER_PAGE):
+            if value not in parts and value != self.node:
+                yield Triple(value, predicate, self.node)
+
+    def parts(self, values: Iterable[Any]) -> Iterator[tuple[Node, list[Triple]]]:
+        """Yield the blank nodes and fragments that some values lead to, each with its own triples."""
+        found = [value for value in dict.fromkeys(values) if self.is_part(value)]
+        seen = {self.node, *found}
+        for part in found:
+            triples = [*self.generated(part), *self.view.triples(part)]
+            yield part, triples
+            for value in [triple.object for triple in triples]:
+                if self.is_part(value) and value not in seen:
+                    seen.add(value)
+                    found.append(value)
+
+    def is_part(self, value: Any) -> bool:
+        if isinstance(value, NamedNode) and value != self.node:
+            return value.value.startswith(self._part_prefix) or bool(self.generated(value))
+        return isinstance(value, BlankNode)
+
+    def _slice(self, groups: list[Group], number: int, size: int) -> Iterator[tuple[NamedNode, Any]]:
+        start, stop = (number - 1) * size, number * size
+        for group in groups:
+            if start < group.size and stop > 0:
+                values = self.values(group, max(start, 0), min(stop, group.size))
+                yield from ((group.predicate, value) for value in values)
+            start, stop = start - group.size, stop - group.size
+
+    def _groups(self, *, is_incoming: bool) -> list[Group]:
+        matches = self.view.triples(None, None, self.node) if is_incoming else self.view.triples(self.node)
+        if len(triples := list(islice(matches, _HUB_FROM))) < _HUB_FROM:
+            return _grouped(triples, is_incoming=is_incoming)
+        pattern = self._pattern("?predicate", is_incoming)
+        # The smallest first, so that the first page shows every kind of link that it can.
+        rows = self.view.remembered(
+            f"SELECT ?predicate (COUNT(*) AS ?size) {{ {pattern} }} "
+            "GROUP BY ?predicate ORDER BY ?size ?predicate"
+        )
+        return [Group(row["predicate"], is_incoming, int(row["size"].value), None) for row in rows]
+
+    def _pattern(self, predicate: str, is_incoming: bool) -> str:
+        return f"?value {predicate} {self.node}" if is_incoming else f"{self.node} {predicate} ?value"
+
+
+def _grouped(triples: Iterable[Triple], *, is_incoming: bool) -> list[Group]:
+    values: dict[NamedNode, list[Any]] = defaultdict(list)
+    for triple in triples:
+        values[triple.predicate].append(triple.subject if is_incoming else triple.object)
+    return [Group(key, is_incoming, len(found), sorted(found, key=str)) for key, found in values.items()]
+
+
+def _size(groups: list[Group]) -> int:
+    return sum(group.size for group in groups)

@@ -1,0 +1,1 @@
+"""The Reconciliation Service API 0.2, which OpenRefine speaks."""
