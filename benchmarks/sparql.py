@@ -5,13 +5,11 @@ Run it as `python -m benchmarks.sparql`. It needs `virtuoso-t`, `isql-vt`, `oxig
 
 import random
 import re
-import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -27,6 +25,7 @@ from tests.serving import running_server
 
 JSON = "application/sparql-results+json"
 CONNECTIONS = 8
+MAX_RATE = 40_000
 PROLOGUE = f"PREFIX dbo: <{DBO}> PREFIX rdfs: <{RDFS}> "
 
 LOOK_UPS = {
@@ -43,7 +42,7 @@ HEAVY = {
     "top countries": "SELECT ?c (COUNT(DISTINCT ?s) AS ?n) {{ ?s dbo:country ?c {but} }} "
     "GROUP BY ?c ORDER BY DESC(?n) LIMIT 10",
 }
-# wrk sends each line of a file once, and then stops.
+# wrk sends each line of a file at most once.
 WRK_SCRIPT = """
 local requests, sent = {}, 0
 function init(arguments)
@@ -112,47 +111,26 @@ def throughput(endpoint: Endpoint, queries: list[str], seconds: int, folder: Pat
     report = subprocess.check_output(command, cwd=folder, text=True)
     if "Non-2xx" in report:
         raise click.ClickException(f"{endpoint.name} failed:\n{report}")
-    (count,), (rate,) = (
+    (sent,), (rate,) = (
         re.findall(r"(\d+) requests in", report),
         re.findall(r"Requests/sec: *([\d.]+)", report),
     )
-    return float(rate), (endpoint.cpu_s() - before) / int(count) * 1e6
+    return float(rate), (endpoint.cpu_s() - before) / int(sent) * 1e6
 
 
 def look_ups(endpoints: list[Endpoint], entities: list[str], seconds: int, folder: Path) -> None:
     print(f"\nLook-ups at {CONNECTIONS} connections: requests/s (server CPU µs a request)")
     row("", [endpoint.name for endpoint in endpoints], "lodlink/Virtuoso")
     for name, template in LOOK_UPS.items():
-        queries = [template.format(entity=entity) for entity in entities]
-        for query in queries[:20]:
+        # A server fast enough to get through every entity meets it again in another query.
+        distinct = (f"{template.format(entity=e)} LIMIT {limit}" for limit in count(10_000) for e in entities)
+        for query in islice(distinct, 20):
             assert len({timed(endpoint, query)[1] for endpoint in endpoints}) == 1, query
-        warming = [f"{query} LIMIT 99999" for query in queries]
+        warming, queries = list(islice(distinct, MAX_RATE)), list(islice(distinct, MAX_RATE * seconds))
         results = []
         for endpoint in endpoints:
             throughput(endpoint, warming, 1, folder)
-            results.append(throughput(endpoint, queries[20:], seconds, folder))
-        row(
-            name,
-            [f"{rate:,.0f} ({cpu:.0f})" for rate, cpu in results],
-            f"{results[0][0] / results[1][0]:.2f}",
-        )
-
-
-def heavy_queries(endpoints: list[Endpoint], left_out: Iterator[str], repeats: int) -> None:
-    print(f"\nJoins and aggregates: median ms of {repeats} (server CPU ms)")
-    row("", [endpoint.name for endpoint in endpoints], "lodlink/oxigraph")
-    for name, template in HEAVY.items():
-        queries = [template.format(but=f"FILTER(?s != {next(left_out)})") for _ in range(repeats + 1)]
-        for endpoint in endpoints:
-            timed(endpoint, queries[0])
-        before = [endpoint.cpu_s() for endpoint in endpoints]
-        rounds = [[timed(endpoint, query) for endpoint in endpoints] for query in queries[1:]]
-        assert all(len({rows for _, rows in runs}) == 1 for runs in rounds), f"{name}: {rounds}"
-        medians = [statistics.median(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True)]
-        cells = [
-            f"{median * 1e3:,.0f} ({(endpoint.cpu_s() - start) / repeats * 1e3:,.0f})"
-            for endpoint, median, start in zip(endpoints, medians, before, strict=True)
-        ]
+            results.append(throughput(endpoint, queries, seconds, folder))
         row(name, cells, f"{medians[0] / medians[2]:.2f}")
 
 

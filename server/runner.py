@@ -103,7 +103,11 @@ class _Start:
         service = Lodlink(self.kb, self.settings)
         app = create_app(service)
         service.annotate(_WARMING_TEXT[: self.settings.max_text_chars])
+        service.linker().lookup("Berl", prefix=True)
+        if service.kb.is_starter:
+            _notices.info("Using the starter knowledge base; `lodlink load` builds your own.")
         _notices.info("Serving on %s", self.address)
+        _notices.setLevel(logging.WARNING)
         return app
 
 

@@ -63,7 +63,7 @@ class Engine:
         self.kb = kb
         self.edge = public_edge(settings)
         self._readers = Pool(settings, settings.query_workers)
-        self._writer = Pool(settings, 1, patient=True)
+        self._writer = Pool(settings, 1, trusted=True)
 
     def query(
         self,

@@ -21,10 +21,12 @@ T = TypeVar("T")
 
 # Unlike multiprocessing, this neither forks an open store nor imports the user's main script again.
 _START = "import sys; sys.path[:] = sys.argv[2:]; from kb.sparql.worker import main; main()"
+# Linking, in the server's own processes, goes first when the cores are busy.
+_NICENESS = 5
 
 
 class _Worker:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, niceness: int) -> None:
         self.settings = settings
         self.channel, theirs = socket.socketpair()
         self.stream = self.channel.makefile("rb")
@@ -40,7 +42,7 @@ class _Worker:
             )
         resources = self.stream, self.channel, self.complaints, self.process.stdin
         self.stop = weakref.finalize(self, _stop, self.process, resources)
-        send(self.channel, settings)
+        send(self.channel, (settings, niceness))
 
     def cause_of_death(self) -> LodlinkError:
         status = self.process.wait()
@@ -76,11 +78,12 @@ def _permits(count: int) -> SimpleQueue[None]:
 class Pool:
     """Runs jobs for any number of threads, and turns away those for which it has no room."""
 
-    def __init__(self, settings: Settings, size: int, *, patient: bool = False) -> None:
-        """Jobs of a `patient` pool wait for their turn however long it takes."""
+    def __init__(self, settings: Settings, size: int, *, trusted: bool = False) -> None:
+        """Jobs of a `trusted` pool run at full priority, and wait for their turn however long it takes."""
         self._settings = settings
         self._size = size
-        self._wait_s = None if patient else settings.query_wait_limit_s
+        self._wait_s = None if trusted else settings.query_wait_limit_s
+        self._niceness = 0 if trusted else _NICENESS
         self._reset()
 
     def _reset(self) -> None:
@@ -143,6 +146,6 @@ class Pool:
                 return worker
             except ConnectionError:
                 worker.stop()
-        worker = _Worker(self._settings)
+        worker = _Worker(self._settings, self._niceness)
         send(worker.channel, message)
         return worker

@@ -102,7 +102,7 @@ def write_graph(triples: Iterable[Triple | Quad], format: str, edge: Edge, setti
     data = edge.public_ntriples(buffer.getvalue())
     if format == "ntriples":
         return data
-    prefixes = {prefix: iri for prefix, iri in edge.prefixes.items() if iri.encode() in data}
+    prefixes = {prefix: iri for prefix, iri in edge.prefixes.items() if _suits(iri.encode(), data)}
     public = parse(data, RdfFormat.N_TRIPLES, lenient=True)
     try:
         # As a JSON-LD context, a prefix would capture IRIs whose scheme has its name.
@@ -117,3 +117,8 @@ def write_graph(triples: Iterable[Triple | Quad], format: str, edge: Edge, setti
         ) from None
     # An XML parser would read a bare carriage return as a line feed, and NIF's offsets would shift.
     return (written or b"").replace(b"\r", b"&#13;") if format == "rdfxml" else written or b""
+
+
+def _suits(namespace: bytes, ntriples: bytes) -> bool:
+    """Say whether to abbreviate a namespace. rdflib cannot read a prefixed name that ends in a dot."""
+    return namespace in ntriples and not re.search(b"<" + re.escape(namespace) + rb"[^<>]*\.>", ntriples)

@@ -25,8 +25,6 @@ _IDLE_S = 60
 _SLOW_S = 0.2
 # A heap seldom shrinks, so a worker that has grown past this makes way for a new one.
 _RETIRING_HEAP_BYTES = 1024 * MIB
-# Linking, in the server's own processes, goes first when the cores are busy.
-_NICENESS = 5
 
 
 class _Pickler(pickle.Pickler):
@@ -59,11 +57,12 @@ def main() -> None:
     """Run the jobs that arrive on the inherited socket, until the parent closes standard input or dies."""
     channel = socket.socket(fileno=int(sys.argv[1]))
     stream = channel.makefile("rb")
-    os.nice(_NICENESS)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    session = Session(receive(stream))
+    settings, niceness = receive(stream)
+    os.nice(niceness)
+    session = Session(settings)
     waiting = select.poll()
     waiting.register(channel, select.POLLIN)
     while True:

@@ -61,6 +61,14 @@ def test_rdflib_reads_and_writes_through_its_stores(server):
     assert len(notes) == 0
 
 
+@pytest.mark.parametrize(
+    "name", ["Liverpool_F.C.", "Paris,_Texas", "AC/DC", "100%25", "Heroes_(song)", "C++"]
+)
+def test_rdflib_reads_awkward_names_in_turtle(server, name):
+    reply = server.get("/sparql", params={"query": f"CONSTRUCT {{ <{DBR}{name}> a dbo:Thing }} {{}}"})
+    assert list(rdflib.Graph().parse(data=reply.text).subjects()) == [DBR[name]]
+
+
 def test_the_service_describes_itself(server):
     description = rdflib.Graph().parse(server.url + "/sparql")
     service = description.value(predicate=SD.endpoint, object=rdflib.URIRef(server.url + "/sparql"))
