@@ -19,6 +19,7 @@ from linker.formats.reading import list_files
 from linker.formats.records import ReadOptions, Record
 from linker.formats.writer import WriteOptions, Writer
 from linker.formats.writing import OUTPUT_FORMATS, make_writer
+from linker.languages import language_code
 from lodcore.document import Document
 from lodcore.errors import InputError
 from lodlink.corpus_input import Corpus, Expander, Expansions
@@ -78,8 +79,9 @@ def annotate_corpus(
     writing = replace(writing, single=is_single)
     if writing.format == "csv":
         writing = replace(writing, columns=corpus.columns(first, writing.rows))
-    # Options that the linker refuses would otherwise be reported for every record.
-    replace(job, keep=False).annotate(service, Document(""))
+    if job.language:
+        # A wrong code would otherwise be reported for every record.
+        language_code(job.language)
     task = Task(service.kb.folder.resolve(), settings, describe_linker(service), job, writing)
 
     with ExitStack() as stack:

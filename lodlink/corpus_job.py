@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lodlink.service import Lodlink
 
 _BATCH_CHARS = 100_000
-_BATCH_RECORDS = 1_000
+_BATCH_RECORDS = 400
 
 Batch = list[Record]
 
@@ -83,7 +83,7 @@ def run_batch(service: "Lodlink", job: Job, output: WriteOptions, batch: Batch) 
             problems.append(placed(error, record.place))
             continue
         if job.keep:
-            to_keep[document_iri(document)] = kept_triples(document, service.linker().model_id)
+            to_keep[document_iri(document)] = kept_triples(service, document)
         words += len(document.text.split())
         mentions += len(document.mentions)
     return Outcome(written, problems, to_keep, words, mentions)

@@ -27,17 +27,16 @@ _WRITER = NifWriter(WriteOptions(base=BASE), is_turtle=False)
 
 def keep(service: "Lodlink", documents: Iterable[Document]) -> list[str]:
     """Keep annotated documents, each in place of any that has its id. Return their stored IRIs."""
-    model_id = service.linker().model_id
     keeper = Keeper(service)
     iris = []
     for record in with_distinct_ids(Record("", document) for document in documents):
         iris.append(document_iri(record.document()))
-        keeper.add({iris[-1]: kept_triples(record.document(), model_id)})
+        keeper.add({iris[-1]: kept_triples(service, record.document())})
     keeper.commit()
     return iris
 
 
-def kept_triples(document: Document, model_id: str) -> str:
+def kept_triples(service: "Lodlink", document: Document) -> str:
     """Return a document as N-Triples under its own IRI, without rivals or an input's own triples."""
     terms = _WRITER.terms
     mentions = tuple(m._replace(candidates=()) if m.candidates else m for m in document.mentions)
@@ -46,7 +45,8 @@ def kept_triples(document: Document, model_id: str) -> str:
     graph[f"<{document_iri(document)}>"] = provenance = [
         f"{terms['ll:context']} {context}",
         f"{terms['prov:generatedAtTime']} {terms.date(now)}",
-        f"{terms['prov:wasAttributedTo']} <{mint('model', model_id)}>",
+        f"{terms['prov:wasAttributedTo']} <{mint('model', service.linker().model_id)}>",
+        f'{terms["ll:generation"]} "{service.kb.current().number}"^^{terms["xsd:integer"]}',
     ]
     if isinstance(document.origin, NifOrigin) and document.origin.context.startswith("<"):
         provenance.append(f"{terms['prov:wasDerivedFrom']} {document.origin.context}")

@@ -135,7 +135,9 @@ def _records(body: bytes) -> list[Record]:
     if format_ == "text":
         return [Record(_PLACE, Document(decode(data)), is_whole=True)]
     options = ReadOptions(format_, given("text_column") or None, context.service().settings.max_body_bytes)
-    records = list(islice(read_stream(io.BytesIO(data), _PLACE, options), MOST_DOCUMENTS + 1))
+    records = []
+    for record in islice(read_stream(io.BytesIO(data), _PLACE, options), MOST_DOCUMENTS + 1):
+        records.append(record._replace(content=record.document()))
     if len(records) > MOST_DOCUMENTS:
         raise LimitError(f"A request may hold {MOST_DOCUMENTS} documents. Use `lodlink annotate` for more.")
     if format_ == "json" and len(records) == 1 and _is_one_object(data):

@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode
 
 from linker.formats.gate_reader import parse_xml
 from linker.formats.offsets import from_utf16
-from linker.formats.records import given_span, in_order, split_list
+from linker.formats.records import given_mentions, split_list
 from lodcore.document import Candidate, Document, Mention
 from lodcore.errors import InputError
 from server import context
@@ -108,10 +108,10 @@ def _spotted(xml: str) -> Document:
 
 def _placed(text: str, spots: list[tuple[str, int]]) -> Document:
     convert = from_utf16(text)
-    mentions = {}
+    spans = set()
     for name, offset in spots:
         start = offset if text.startswith(name, offset) else convert(offset)
         if not text.startswith(name, start):
             raise InputError(f"The text does not have {name[:80]!r} at offset {offset}.")
-        mentions[start, name] = given_span(text, start, start + len(name))
-    return Document(text, mentions=in_order(list(mentions.values())))
+        spans.add((start, start + len(name), None))
+    return Document(text, mentions=given_mentions(text, spans))

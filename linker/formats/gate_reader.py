@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import BinaryIO
 from xml.etree.ElementTree import Element
 
-from linker.formats.records import ReadOptions, Record, given_span, in_order, language_code
+from linker.formats.records import ReadOptions, Record, given_mentions, language_code
 from linker.formats.text_reader import read_whole
 from lodcore.document import Document
 from lodcore.errors import InputError
-from ontology.iri import NIL_NAMESPACE
 
 
 def parse_xml(data: bytes | str) -> Element:
@@ -33,15 +32,14 @@ def read_gate(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Rec
         offsets[node.get("id")] = length
         pieces.append(node.tail or "")
     text = "".join(pieces)
-    mentions = []
+    spans = []
     for annotation in root.iterfind("AnnotationSet[@Name='Key']/Annotation[@Type='Mention']"):
         start, end = offsets.get(annotation.get("StartNode")), offsets.get(annotation.get("EndNode"))
         entity = _features(annotation).get("inst", "")
-        is_nil = ":" not in entity or entity.startswith(NIL_NAMESPACE)
-        mentions.append(given_span(text, start, end, None if is_nil else entity))
+        spans.append((start, end, entity if ":" in entity else None))
     features = _features(root.find("GateDocumentFeatures"))
     language = language_code(features.get("lang") or features.get("language"))
-    yield Record(name, Document(text, language=language, mentions=in_order(mentions)), is_whole=True)
+    yield Record(name, Document(text, language=language, mentions=given_mentions(text, spans)), is_whole=True)
 
 
 def _features(element: Element | None) -> dict[str, str]:

@@ -11,8 +11,8 @@ from linker.formats.records import (
     Fields,
     ReadOptions,
     Record,
-    given_span,
-    in_order,
+    checked_span,
+    given_mentions,
     language_code,
     too_large,
 )
@@ -20,7 +20,6 @@ from linker.formats.text_reader import numbered_lines
 from linker.posts.platforms import read_posts
 from lodcore.document import Document, Expansion, Mention
 from lodcore.errors import InputError, LimitError, LodlinkError
-from ontology.iri import NIL_NAMESPACE
 
 _EXPANSION_KINDS = get_args(get_type_hints(Expansion)["kind"])
 _KEYS = frozenset(("id", "language", "date", "url", "mentions", "expansions", "opinion"))
@@ -81,7 +80,7 @@ def _document(record: dict[str, Any], text_key: str | None) -> Document:
         language_code(record.get("language")),
         _scalar(record, "date"),
         _scalar(record, "url"),
-        in_order([_mention(text, given) for given in mentions]) if mentions else (),
+        _mentions(text, mentions) if mentions else (),
         None,
         tuple([_expansion(text, given) for given in _objects(record, "expansions")]),
         _fields(others) if others else None,
@@ -134,20 +133,22 @@ def _objects(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return items
 
 
-def _mention(text: str, given: dict[str, Any]) -> Mention:
-    iri = _scalar(given, "iri")
-    is_nil = iri is None or iri.startswith(NIL_NAMESPACE)
-    mention = given_span(text, given.get("start"), given.get("end"), None if is_nil else iri)
-    if given.get("text", mention.text) != mention.text:
-        raise InputError(
-            f"the span {mention.start}-{mention.end} holds {mention.text[:80]!r}, which is not its "
-            '"text"; offsets count code points'
-        )
-    return mention
+def _mentions(text: str, given: list[dict[str, Any]]) -> tuple[Mention, ...]:
+    mentions = given_mentions(
+        text, [(span.get("start"), span.get("end"), _scalar(span, "iri")) for span in given]
+    )
+    for span in given:
+        anchor = text[span["start"] : span["end"]]
+        if span.get("text", anchor) != anchor:
+            raise InputError(
+                f'the span {span["start"]}-{span["end"]} holds {anchor[:80]!r}, which is not its "text"; '
+                "offsets count code points"
+            )
+    return mentions
 
 
 def _expansion(text: str, given: dict[str, Any]) -> Expansion:
     if given.get("kind") not in _EXPANSION_KINDS or not isinstance(given.get("text"), str):
         raise InputError(f'an expansion needs a "text" and a "kind": {", ".join(_EXPANSION_KINDS)}')
-    span = given_span(text, given.get("start"), given.get("end"))
-    return Expansion(given["kind"], span.start, span.end, given["text"])
+    start, end = checked_span(text, given.get("start"), given.get("end"))
+    return Expansion(given["kind"], start, end, given["text"])

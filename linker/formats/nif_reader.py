@@ -13,9 +13,9 @@ from pyoxigraph import RdfFormat
 from kb.syntax import parse_rdf
 from linker.formats.nif_spool import IS_STRING, REFERENCE_CONTEXT, Nodes, Spool, Statement, grouped, spool_of
 from linker.formats.offsets import from_utf16
-from linker.formats.records import ReadOptions, Record, given_span, in_order, language_code
+from linker.formats.records import ReadOptions, Record, given_mentions, language_code
 from lodcore.document import Document
-from lodcore.errors import InputError
+from lodcore.errors import InputError, LodlinkError
 from ontology.iri import NIL_NAMESPACE, mint, split_resource
 from ontology.vocab import DCT, ITSRDF, NIF, OWL, RDF
 
@@ -56,7 +56,7 @@ def read_nif(stream: BinaryIO, name: str, options: ReadOptions, syntax: RdfForma
             place = f"{name}, context {context[:200]}"
             try:
                 document = reader.read(context)
-            except InputError as error:
+            except LodlinkError as error:
                 yield Record(place, error)
                 continue
             is_last = number == spool.context_count
@@ -82,15 +82,17 @@ class _ContextReader:
         _, literal, text = strings[0]
         convert = from_utf16(text)
         spans: dict[tuple[int, int], list[str]] = {}
-        mentions = {}
+        entities = {}
         for node, statements in nodes.items():
             properties = _properties(statements)
             if not properties.keys() >= {REFERENCE_CONTEXT, BEGIN, END}:
                 continue
+            if len(set(_objects(statements, REFERENCE_CONTEXT))) > 1:
+                raise InputError(f"the span {node[:200]} has more than one nif:referenceContext")
             span = self._span(properties, text, convert)
             spans.setdefault(span, []).append(node)
             if span[0] != span[1] and _is_mention(statements, properties):
-                mentions[span] = given_span(text, *span, self._entity(statements))
+                entities[span] = self._entity(statements)
         own = _properties(nodes[context])
         tag = _LANGUAGE_TAG.search(literal[-40:])
         language = own.get(f"<{NIF}predLang>", own.get(f"<{DCT}language>", "")).rpartition("/")[2]
@@ -100,17 +102,18 @@ class _ContextReader:
             language_code(tag[1] if tag else language),
             own.get(f"<{DCT}date>"),
             own.get(f"<{NIF}sourceUrl>"),
-            in_order(list(mentions.values())),
+            given_mentions(text, ((*span, entity) for span, entity in entities.items())),
             origin=NifOrigin(context, nodes, spans),
         )
 
     def _span(self, properties: dict[str, str], text: str, convert: Callable[[int], int]) -> tuple[int, int]:
         start, end = _index(properties[BEGIN]), _index(properties[END])
         anchor = properties.get(ANCHOR)
-        if anchor is None or (end <= len(text) and text[start:end] == anchor):
+        if anchor is None:
             return start, end
-        if text[convert(start) : convert(end)] == anchor:
-            return convert(start), convert(end)
+        for first, last in ((start, end), (convert(start), convert(end))):
+            if last - first == len(anchor) and text.startswith(anchor, first):
+                return first, last
         self.wrong_anchors += 1
         return start, end
 

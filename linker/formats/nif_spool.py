@@ -12,6 +12,7 @@ from ontology.vocab import NIF
 IS_STRING = f"<{NIF}isString>"
 REFERENCE_CONTEXT = f"<{NIF}referenceContext>"
 MOST_TRIPLES_IN_MEMORY = 50_000
+_MOST_STATEMENTS = 100
 
 Statement = tuple[str, str, str]
 """A predicate and an object in N-Triples spelling, and a literal's bare value."""
@@ -43,7 +44,8 @@ class MemorySpool:
         return {node: self._nodes[node] for node in self._members[context]}
 
     def about(self, subject: str) -> list[Statement]:
-        return self._nodes.get(subject, [])
+        """Return what is said of an entity or an annotation unit, which any number of spans may share."""
+        return self._nodes.get(subject, [])[:_MOST_STATEMENTS]
 
     def loose(self) -> Iterator[Row]:
         return iter(self._loose)
@@ -77,9 +79,8 @@ class DiskSpool:
         return grouped(self._database.execute(query, (context,)))
 
     def about(self, subject: str) -> list[Statement]:
-        return [
-            row[1:] for row in self._database.execute("SELECT * FROM triple WHERE subject = ?", (subject,))
-        ]
+        query = "SELECT * FROM triple WHERE subject = ? LIMIT ?"
+        return [row[1:] for row in self._database.execute(query, (subject, _MOST_STATEMENTS))]
 
     def loose(self) -> Iterator[Row]:
         return self._database.execute("SELECT * FROM loose")

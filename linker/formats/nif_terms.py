@@ -12,12 +12,14 @@ import orjson
 
 from linker.formats.writer import WriteOptions, content_hash, document_iri, document_name
 from lodcore.document import Document
+from lodcore.errors import LimitError
 from ontology.edge import Edge
 from ontology.iri import encode_segment
 from ontology.vocab import RDF
 
 TURTLE_PREFIXES = ("dbo", "dct", "itsrdf", "ll", "marl", "nif", "xsd")
 
+_LONGEST_NAME = 1000
 _LOCAL_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _DATE_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
@@ -94,6 +96,9 @@ class Names:
             self.prefix = options.prefix
         else:
             self._extend(options.prefix + encode_segment(document_name(document)))
+        # The name is written again for every mention.
+        if max(len(self.prefix), len(context)) > _LONGEST_NAME:
+            raise LimitError(f"the IRI of a document, with its id, may have {_LONGEST_NAME} characters")
         self._seed = self.prefix + content_hash(document) if self.scheme == "CStringInst" else ""
 
     def _follow(self, context: str) -> None:

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from lodcore.document import Document, Mention
 from lodcore.errors import InputError, LimitError, LodlinkError
 from lodcore.settings import Settings
+from ontology.iri import NIL_NAMESPACE
 
 TEXT_NAMES = ("text", "full_text", "content", "body", "tweet", "message", "comment", "review")
 """Where the text is looked for, in this order, when the user names no column or key."""
 
+_MOST_OVERLAP = 20
 _LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z0-9_-]+)?")
 _THREE_LETTER_CODES = {"eng": "en", "deu": "de", "ger": "de", "bul": "bg", "hin": "hi"}
 
@@ -82,17 +84,25 @@ def language_code(tag: object) -> str | None:
     return match[1] if match else _THREE_LETTER_CODES.get(tag)
 
 
-def given_span(text: str, start: object, end: object, iri: str | None = None) -> Mention:
-    """Return the mention that an input marks, if it lies in the text."""
+def checked_span(text: str, start: object, end: object) -> tuple[int, int]:
+    """Return the offsets that an input gives, if they lie in the text."""
     if type(start) is not int or type(end) is not int:
         raise InputError("a span's start and end must be whole numbers")
     if not 0 <= start < end <= len(text):
         raise InputError(f"the span {start}-{end} is empty or outside the text of {len(text)} code points")
-    return Mention(start, end, text[start:end], iri)
+    return start, end
 
 
-def in_order(mentions: list[Mention]) -> tuple[Mention, ...]:
-    return tuple(sorted(mentions, key=lambda mention: (mention.start, mention.end)))
+def given_mentions(text: str, spans: Iterable[tuple[object, object, str | None]]) -> tuple[Mention, ...]:
+    """Return the mentions that an input marks by start, end and entity, in the order of the text."""
+    checked = [(*checked_span(text, start, end), iri) for start, end, iri in spans]
+    if sum(end - start for start, end, _ in checked) > _MOST_OVERLAP * len(text):
+        raise LimitError(f"the spans cover the text more than {_MOST_OVERLAP} times over")
+    checked.sort(key=lambda span: span[:2])
+    return tuple(
+        Mention(start, end, text[start:end], None if iri and iri.startswith(NIL_NAMESPACE) else iri)
+        for start, end, iri in checked
+    )
 
 
 def split_list(values: Iterable[str]) -> tuple[str, ...]:

@@ -11,9 +11,11 @@ import orjson
 from linker.formats.records import Fields
 from linker.formats.writer import WriteOptions, Writer
 from lodcore.document import Document, Mention, Opinion
+from lodcore.errors import LimitError
 
 _DOCUMENT_COLUMNS = ("text_language", "polarity", "mentions", "entities", "confidences", "entity_polarities")
 _MENTION_COLUMNS = ("start", "end", "mention", "entity", "confidence", "type", "polarity")
+_MOST_REPEATED_BYTES = 64 << 20
 _BETWEEN_ITEMS = " | "
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)*(?:[eE][+-]?[0-9]+)?%?")
@@ -51,6 +53,10 @@ def table_writer(options: WriteOptions) -> Writer:
         kept = [cells.get(name) for name in options.columns]
         if not by_mention:
             return _lines([kept + _document_cells(document)])
+        if len(_lines([kept])) * len(document.mentions) > _MOST_REPEATED_BYTES:
+            raise LimitError(
+                "the other cells are too long to repeat for each mention; ask for a row a document"
+            )
         rows = [_mention_cells(mention) for mention in document.mentions] or [[None] * len(ours)]
         return _lines(kept + row for row in rows)
 

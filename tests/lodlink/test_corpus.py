@@ -124,7 +124,7 @@ def test_another_job_starts_over(service, posts, tmp_path, interrupt, change):
 
 
 def test_a_killed_command_resumes(tmp_path):
-    count, output = 8_000, tmp_path / "out.jsonl"
+    count, output = 2_000, tmp_path / "out.jsonl"
     command = [
         *LODLINK,
         "annotate",

@@ -12,7 +12,8 @@ from ontology.vocab import DBR, NIF
 
 LINKS = """
 SELECT ?id ?entity ?model ?polarity {
-  ?document ll:context ?context ; prov:wasAttributedTo ?model ; prov:generatedAtTime ?time .
+  ?document ll:context ?context ; prov:wasAttributedTo ?model ; prov:generatedAtTime ?time ;
+    ll:generation ?generation .
   ?context dct:identifier ?id .
   ?mention nif:referenceContext ?context ; itsrdf:taIdentRef ?entity .
   OPTIONAL { ?mention marl:hasOpinion/marl:polarityValue ?polarity }

@@ -55,7 +55,9 @@ def links(reply):
 
 
 def spans(client, text):
-    document = client.post("/annotate", data={"text": text, "language": "en"}, headers=JSON).json
+    document = client.post(
+        "/annotate", data={"text": text, "language": "en", "confidence": 0.1}, headers=JSON
+    ).json
     assert document["text"] == text
     assert all(text[m["start"] : m["end"]] == m["text"] for m in document["mentions"])
     return [(mention["start"], mention["end"]) for mention in document["mentions"]]

@@ -7,7 +7,7 @@ import pytest
 from pynif import NIFCollection
 
 from lodlink.service import Lodlink
-from ontology.vocab import DBO, DBR
+from ontology.vocab import DBO, DBR, LL
 from server.app import create_app
 from tests.serving import running_server
 
@@ -16,7 +16,7 @@ PEOPLE = [DBR + "Barack_Obama", DBR + "Angela_Merkel"]
 BERLIN = [DBR + "Berlin"]
 OWN_ENTITIES = f"""
 @prefix ex: <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
-<{DBR}Quellin_Falls> rdfs:label "Quellin Falls"@en ; a <{DBO}City> .
+<{DBR}Quellin_Falls> rdfs:label "Quellin Falls"@en ; a <{DBO}City> ; <{LL}inLinkCount> 9 .
 ex:Acme rdfs:label "Acme Widgets"@en .
 """
 
@@ -24,6 +24,15 @@ ex:Acme rdfs:label "Acme Widgets"@en .
 @pytest.fixture(scope="module")
 def client():
     return create_app(Lodlink()).test_client()
+
+
+@pytest.fixture(scope="module")
+def own_client(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    (folder / "own.ttl").write_text(OWN_ENTITIES)
+    service = Lodlink(folder / "kb")
+    service.load([folder / "own.ttl"])
+    return create_app(service).test_client()
 
 
 @pytest.fixture(scope="module")
@@ -100,20 +109,17 @@ def test_filters(client, form, expected):
     assert found(client, **form) == expected
 
 
-def test_support_must_be_strictly_greater(client):
-    support = int(ask(client).json["Resources"][2]["@support"])
-    assert support > 1
-    assert BERLIN[0] in found(client, support=support - 1)
-    assert BERLIN[0] not in found(client, support=support)
-
-
-def test_types_follow_the_hierarchy_and_unknown_admits_the_untyped(tmp_path):
-    (tmp_path / "own.ttl").write_text(OWN_ENTITIES)
-    service = Lodlink(tmp_path / "kb")
-    service.load([tmp_path / "own.ttl"])
-    client, text = create_app(service).test_client(), "Acme Widgets moved to Quellin Falls."
-    assert found(client, text=text, types="DBpedia:Place") == [DBR + "Quellin_Falls"]
-    assert found(client, text=text, types="DBpedia:Unknown") == ["http://example.org/Acme"]
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        ({"support": 8}, [DBR + "Quellin_Falls"]),
+        ({"support": 9}, []),
+        ({"types": "DBpedia:Place"}, [DBR + "Quellin_Falls"]),
+        ({"types": "DBpedia:Unknown"}, ["http://example.org/Acme"]),
+    ],
+)
+def test_support_is_strict_and_types_follow_the_hierarchy(own_client, form, expected):
+    assert found(own_client, text="Acme Widgets moved to Quellin Falls.", **form) == expected
 
 
 @pytest.mark.parametrize("action", ["spot", "candidates"])
@@ -130,7 +136,9 @@ def test_rivals_come_at_low_confidence_and_are_filtered_too(client):
     scores = [float(candidate["@finalScore"]) for candidate in resource()]
     assert len(scores) > 1
     assert scores == sorted(scores, reverse=True)
-    assert "DBpedia:Place" not in str(resource(types="Person"))
+    best = resource()[0]["@uri"]
+    rest = resource(sparql=f"SELECT ?x {{ BIND (<{DBR}{best}> AS ?x) }}", policy="blacklist")
+    assert (rest if isinstance(rest, list) else [rest]) == resource()[1:]
 
 
 def test_xml(client):

@@ -7,9 +7,10 @@ from pyoxigraph import RdfFormat, parse
 
 from linker.formats.identity import with_distinct_ids
 from linker.formats.records import Record
+from linker.formats.writer import WriteOptions
 from linker.formats.writing import write_documents
 from lodcore.document import Document, Mention
-from lodcore.errors import NotAcceptableError
+from lodcore.errors import LimitError, NotAcceptableError
 from ontology.vocab import DBO, DBR
 
 AWKWARD = 'Paris\x0b"Rome" & <Bonn>\r\n'
@@ -64,6 +65,16 @@ def test_html_minus_its_tags_is_the_input():
     assert html.unescape(re.sub("<[^>]*>", "", page)) == AWKWARD
     assert "<script" not in page
     assert re.findall('href="(....)', page) == ["http"]
+
+
+def test_a_small_input_cannot_ask_for_a_huge_output(documents, annotated):
+    with pytest.raises(LimitError, match="20 times"):
+        documents(json.dumps({"text": "a" * 100, "mentions": [{"start": 0, "end": 100}] * 21}))
+    with pytest.raises(LimitError, match="1000 characters"):
+        write_documents(annotated._replace(id="a" * 1000))
+    wide = annotated._replace(id="a" * 100_000, mentions=annotated.mentions * 500)
+    with pytest.raises(LimitError, match="repeat"):
+        write_documents(wide, WriteOptions("csv", rows="mention"))
 
 
 def test_different_documents_never_share_an_id():
