@@ -64,6 +64,7 @@ class Draft:
         """The IRIs whose description changed in the default graph; None if too many or unknown."""
         self.catalogue = previous.catalogue if previous else Catalogue()
         self.discarded = False
+        self._begun_ns = folder.stat().st_mtime_ns
         self._store: Store | None = None
         self._working_copy = folder.with_name(f"{folder.name}-store")
 
@@ -103,6 +104,15 @@ class Draft:
     def close_store(self) -> None:
         """Give back the store's memory. Its next use opens it again."""
         self._store = None
+
+    def written_paths(self) -> list[Path]:
+        """Return what this write made or changed. Files shared with earlier generations are left out."""
+        statuses = {path: path.stat() for path in self.folder.rglob("*")}
+        return [
+            path
+            for path, status in statuses.items()
+            if status.st_mtime_ns >= self._begun_ns or status.st_nlink == 1 or path.is_dir()
+        ]
 
     def seal(self) -> None:
         """Turn the folder into that of a generation."""

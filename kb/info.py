@@ -25,7 +25,7 @@ def describe(kb: KnowledgeBase) -> Info:
     """Return the summary."""
     generation = kb.current()
     catalogue = generation.catalogue
-    size = sum(path.stat().st_size for path in generation.folder.rglob("*") if path.is_file())
+    size = sum(path.stat().st_blocks * 512 for path in generation.folder.rglob("*") if path.is_file())
     return Info(
         str(kb.folder), kb.is_starter, FORMAT, generation.number, catalogue.published, size,
         catalogue.edited, list(catalogue.sources.values()),

@@ -121,9 +121,7 @@ class KnowledgeBase:
         number = self._latest_number() + 1
         pointer = self._generations / _NEXT_POINTER
         pointer.write_text(json.dumps({"format": FORMAT, "generation": number}) + "\n")
-        # A file with other links is an earlier generation's, and on disk already.
-        new = [path for path in draft.folder.rglob("*") if path.is_dir() or path.stat().st_nlink == 1]
-        sync(*new, draft.folder, pointer)
+        sync(*draft.written_paths(), draft.folder, pointer)
         draft.folder = draft.folder.rename(self._generations / str(number))
         sync(self._generations)
         pointer.replace(self._pointer)
