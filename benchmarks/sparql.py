@@ -5,9 +5,11 @@ Run it as `python -m benchmarks.sparql`. It needs `virtuoso-t`, `isql-vt`, `oxig
 
 import random
 import re
+import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import count, islice
 from pathlib import Path
@@ -131,6 +133,28 @@ def look_ups(endpoints: list[Endpoint], entities: list[str], seconds: int, folde
         for endpoint in endpoints:
             throughput(endpoint, warming, 1, folder)
             results.append(throughput(endpoint, queries, seconds, folder))
+        row(
+            name,
+            [f"{rate:,.0f} ({cpu:.0f})" for rate, cpu in results],
+            f"{results[0][0] / results[1][0]:.2f}",
+        )
+
+
+def heavy_queries(endpoints: list[Endpoint], left_out: Iterator[str], repeats: int) -> None:
+    print(f"\nJoins and aggregates: median ms of {repeats} (server CPU ms)")
+    row("", [endpoint.name for endpoint in endpoints], "lodlink/oxigraph")
+    for name, template in HEAVY.items():
+        queries = [template.format(but=f"FILTER(?s != {next(left_out)})") for _ in range(repeats + 1)]
+        for endpoint in endpoints:
+            timed(endpoint, queries[0])
+        before = [endpoint.cpu_s() for endpoint in endpoints]
+        rounds = [[timed(endpoint, query) for endpoint in endpoints] for query in queries[1:]]
+        assert all(len({rows for _, rows in runs}) == 1 for runs in rounds), f"{name}: {rounds}"
+        medians = [statistics.median(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True)]
+        cells = [
+            f"{median * 1e3:,.0f} ({(endpoint.cpu_s() - start) / repeats * 1e3:,.0f})"
+            for endpoint, median, start in zip(endpoints, medians, before, strict=True)
+        ]
         row(name, cells, f"{medians[0] / medians[2]:.2f}")
 
 
