@@ -1,10 +1,10 @@
 """From a path to the IRIs that it may stand for, and from an IRI to the address of its description."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
-from flask import url_for
+from flask import request
 from werkzeug.routing import PathConverter
 
 from ontology.iri import decode_segment, mint, resource_iri, respell
@@ -17,7 +17,7 @@ SUFFIXES = {"turtle": "ttl", "ntriples": "nt", "jsonld": "jsonld", "rdfxml": "rd
 
 _FORMAT_OF_SUFFIX = {suffix: format for format, suffix in SUFFIXES.items()}
 _DOCUMENTS = mint("document", "")
-_OWN_PAGES = {ONTOLOGY.value: "linked.ontology", VOID.value: "linked.void"}
+_SAFE_IN_PATH = "/!$&'()*+,:;=@"
 
 
 class NameConverter(PathConverter):
@@ -38,6 +38,12 @@ def resource_spellings(name: str) -> Iterator[str]:
     """Yield the IRIs of a decoded name: today's spelling, those of older dumps, and one encoded twice."""
     yield from (resource_iri(name), DBR + name, DBR + quote(name, safe="/&,:"), DBR + quote(name))
     yield resource_iri(decode_segment(name))
+    yield from hosted_spellings(f"resource/{name}")
+
+
+def hosted_spellings(path: str) -> Iterator[str]:
+    """Yield the IRIs of a decoded path, for entities that the owner named under this server's base."""
+    yield from (context.base_iri() + path, context.base_iri() + quote(path, safe=_SAFE_IN_PATH))
 
 
 def minted_spellings(kind: str, path: str) -> Iterator[str]:
@@ -60,17 +66,23 @@ def given_spellings(iri: str) -> Iterator[str]:
 
 
 def address(iri: str, format: str = "html", **parameters: Any) -> str:
-    """Return the path at which a stored IRI is described in a format."""
+    """Return the path at which a stored IRI is described in a format.
+
+    A page has hundreds of these, for which `url_for` would take most of its time.
+    """
     if name := _name_in_path(iri, DBR, resource_iri):
-        if format == "html":
-            return url_for("linked.page", name=name, **parameters)
-        return url_for("linked.data", name=f"{name}.{SUFFIXES[format]}", **parameters)
-    parameters["format"] = None if format == "html" else format
-    if iri in _OWN_PAGES:
-        return url_for(_OWN_PAGES[iri], **parameters)
-    if name := _name_in_path(iri, _DOCUMENTS, lambda name: mint("document", name)):
-        return url_for("linked.document", name=name, **parameters)
-    return url_for("linked.describe", iri=context.edge().public(iri), **parameters)
+        path = f"page/{name}" if format == "html" else f"data/{name}.{SUFFIXES[format]}"
+    else:
+        parameters["format"] = None if format == "html" else format
+        if name := _name_in_path(iri, _DOCUMENTS, lambda name: mint("document", name)):
+            path = f"document/{name}"
+        elif iri in (ONTOLOGY.value, VOID.value):
+            path = iri.removeprefix(BASE)
+        else:
+            path, parameters = "describe", {"iri": context.edge().public(iri), **parameters}
+    given = {name: value for name, value in parameters.items() if value is not None}
+    query = "?" + urlencode(given, safe=":/") if given else ""
+    return f"{request.script_root}/{quote(path, safe=_SAFE_IN_PATH)}{query}"
 
 
 def link_to(iri: str) -> str:
@@ -81,7 +93,7 @@ def link_to(iri: str) -> str:
     return address(iri)
 
 
-def _name_in_path(iri: str, namespace: str, spell: Any) -> str | None:
+def _name_in_path(iri: str, namespace: str, spell: Callable[[str], str]) -> str | None:
     """Return the decoded name that leads back to an IRI, unless browsers or proxies would alter it."""
     if not iri.startswith(namespace):
         return None

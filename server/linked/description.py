@@ -16,6 +16,7 @@ OUTGOING_PER_PAGE = 20_000
 INCOMING_PER_PAGE = 1_000
 # Up to here, reading every triple is quicker than asking a worker to count them.
 _HUB_FROM = 400
+_SLICES_PER_QUERY = 32
 
 
 class Group(NamedTuple):
@@ -26,6 +27,12 @@ class Group(NamedTuple):
     size: int
     values: list[Any] | None
     """None for a hub, whose values are fetched a slice at a time."""
+
+
+class _Slice(NamedTuple):
+    group: Group
+    start: int
+    stop: int
 
 
 class Description:
@@ -51,11 +58,11 @@ class Description:
 
     def values(self, group: Group, start: int, stop: int) -> list[Any]:
         """Return a slice of a group, in an order that holds for as long as the data does."""
-        if group.values is not None:
-            return group.values[start:stop]
-        pattern = self._pattern(str(group.predicate), group.is_incoming)
-        rows = context.query(f"SELECT ?value {{ {pattern} }} OFFSET {start} LIMIT {stop - start}")
-        return [row["value"] for row in rows]
+        return self._fetch([_Slice(group, start, stop)])[0]
+
+    def first_values(self, groups: list[Group], count: int) -> list[list[Any]]:
+        """Return the beginning of each group."""
+        return self._fetch([_Slice(group, 0, count) for group in groups])
 
     @property
     def page_count(self) -> int:
@@ -94,12 +101,28 @@ class Description:
         return isinstance(value, BlankNode)
 
     def _slice(self, groups: list[Group], number: int, size: int) -> Iterator[tuple[NamedNode, Any]]:
-        start, stop = (number - 1) * size, number * size
+        start, stop, slices = (number - 1) * size, number * size, []
         for group in groups:
             if start < group.size and stop > 0:
-                values = self.values(group, max(start, 0), min(stop, group.size))
-                yield from ((group.predicate, value) for value in values)
+                slices.append(_Slice(group, max(start, 0), min(stop, group.size)))
             start, stop = start - group.size, stop - group.size
+        for (group, _, _), values in zip(slices, self._fetch(slices), strict=True):
+            yield from ((group.predicate, value) for value in values)
+
+    def _fetch(self, slices: list[_Slice]) -> list[list[Any]]:
+        """Return the values of some slices. Those of hubs take one query for many, not one each."""
+        found = [(group.values or [])[start:stop] for group, start, stop in slices]
+        branches = [
+            f"{{ SELECT ({place} AS ?place) ?value {{ {self._pattern(group.predicate, group.is_incoming)} }}"
+            f" OFFSET {start} LIMIT {stop - start} }}"
+            for place, (group, start, stop) in enumerate(slices)
+            if group.values is None
+        ]
+        for first in range(0, len(branches), _SLICES_PER_QUERY):
+            union = " UNION ".join(branches[first : first + _SLICES_PER_QUERY])
+            for row in context.query(f"SELECT ?place ?value {{ {union} }}"):
+                found[int(row["place"].value)].append(row["value"])
+        return found
 
     def _groups(self, *, is_incoming: bool) -> list[Group]:
         matches = self.view.triples(None, None, self.node) if is_incoming else self.view.triples(self.node)
@@ -113,7 +136,7 @@ class Description:
         )
         return [Group(row["predicate"], is_incoming, int(row["size"].value), None) for row in rows]
 
-    def _pattern(self, predicate: str, is_incoming: bool) -> str:
+    def _pattern(self, predicate: NamedNode | str, is_incoming: bool) -> str:
         return f"?value {predicate} {self.node}" if is_incoming else f"{self.node} {predicate} ?value"
 
 

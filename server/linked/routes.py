@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from flask import Blueprint, Response, request, url_for
+from flask import Blueprint, Response, request
 from flask.blueprints import BlueprintSetupState
 from pyoxigraph import NamedNode, Triple
+from werkzeug.exceptions import NotFound
 from werkzeug.urls import iri_to_uri
 
 from kb.sparql.results import write_graph
@@ -89,6 +90,15 @@ def void(suffix: str | None = None) -> Response:
     return _described(metadata.VOID, _format(suffix))
 
 
+@blueprint.before_app_request
+def _hosted() -> Response | None:
+    """Lead from any path that no route has to the description of the owner's entity there."""
+    if request.method not in ("GET", "HEAD") or not isinstance(request.routing_exception, NotFound):
+        return None
+    node, suffix = _find(addresses.readings(request.path[1:]), addresses.hosted_spellings)
+    return _see_other(_target(node), _format(suffix))
+
+
 def _find(readings: list[tuple[str, Any]], spellings: Spellings) -> tuple[NamedNode, str | None]:
     """Return the first node that the caller may know of. A private document is as unknown as any."""
     view = current_view()
@@ -138,13 +148,13 @@ def _rdf_page(description: Description, format: str) -> Response:
 
     def address(page: int) -> str:
         path = addresses.address(description.node.value, format, **_passed_on() | {"page": page})
-        return context.base_iri() + path.removeprefix(url_for("workbench.annotate"))
+        return context.base_iri() + path.removeprefix(request.script_root + "/")
 
     wanted = {"first": 1, "previous": number - 1, "next": number + 1, "last": last}
     links = {relation: address(page) for relation, page in wanted.items() if 1 <= page <= last}
     response = _rdf(chain(description.page(number), _paging(address(number), links)), format)
     for relation, link in links.items():
-        response.headers.add("Link", f'<{link}>; rel="{relation.removesuffix("ious")}"')
+        response.headers.add("Link", f'<{link}>; rel="{relation}"')
     return response
 
 

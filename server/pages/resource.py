@@ -23,7 +23,7 @@ VALUES_PER_PAGE = 100
 
 _SHOWN_VALUES = 12
 _SHOWN_MENTIONS = 5
-_SHOWN_NAMES = 24
+_SHOWN_NAMES = 15
 _SHOWN_PARTS = 40
 _SHOWN_CHARS = 2_000
 _MENTIONED_BY = term("itsrdf:taIdentRef")
@@ -68,7 +68,8 @@ def resource_page(description: Description) -> Response:
         return render("ontology.html", terms=_ontology_terms(), **_heading(description))
     if node in (metadata.VOID, metadata.DATASET):
         return _dataset_page(description)
-    common = _heading(description) | _links(description)
+    common = _heading(description)
+    common |= _links(description, common["abstract"])
     if node.value.startswith(BASE) and (kept := documents.read_kept(view, node)):
         return render("document.html", document=kept, **common)
     if view.value(node, "ontolex:canonicalForm") is not None:
@@ -113,32 +114,23 @@ def _heading(description: Description) -> dict[str, Any]:
     return {"iri": node.value, "summary": summary, "abstract": abstract, "is_web": is_web}
 
 
-def _links(description: Description) -> dict[str, Any]:
+def _links(description: Description, abstract: Literal | None) -> dict[str, Any]:
     view = description.view
-
-    def rows(groups: list[Group]) -> list[Row]:
-        ordered = sorted(
-            groups, key=lambda group: (group.size > _SHOWN_VALUES, in_words(group.predicate.value))
-        )
-        return [_row(description, group) for group in ordered]
-
-    incoming = [group for group in description.incoming if group.predicate not in _SHOWN_APART]
-    few = [group for group in description.outgoing if group.size <= _SHOWN_VALUES]
-    parts = description.parts(value for group in few for value in description.values(group, 0, _SHOWN_VALUES))
-    return {
-        "outgoing": rows(description.outgoing),
-        "incoming": rows(incoming),
-        "parts": [
-            (_value(view, part), _anchor(part), _part_rows(view, triples))
-            for part, triples in islice(parts, _SHOWN_PARTS)
-        ],
-    }
-
-
-def _row(description: Description, group: Group) -> Row:
-    values = [_value(description.view, value) for value in description.values(group, 0, _SHOWN_VALUES)]
-    href = _listing_address(description, group) if group.size > len(values) else None
-    return Row(group.predicate.value, values, group.size, href)
+    groups = description.outgoing + [g for g in description.incoming if g.predicate not in _SHOWN_APART]
+    groups.sort(key=lambda group: (group.size > _SHOWN_VALUES, in_words(group.predicate.value)))
+    rows: dict[bool, list[Row]] = {False: [], True: []}
+    objects = []
+    for group, values in zip(groups, description.first_values(groups, _SHOWN_VALUES), strict=True):
+        if values != [abstract]:
+            href = _listing_address(description, group) if group.size > len(values) else None
+            shown = [_value(view, value) for value in values]
+            rows[group.is_incoming].append(Row(group.predicate.value, shown, group.size, href))
+        objects += [] if group.is_incoming else values
+    parts = [
+        (_value(view, part), _anchor(part), _part_rows(view, triples))
+        for part, triples in islice(description.parts(objects), _SHOWN_PARTS)
+    ]
+    return {"outgoing": rows[False], "incoming": rows[True], "parts": parts}
 
 
 def _part_rows(view: View, triples: list[Triple]) -> list[Row]:

@@ -162,7 +162,7 @@ def _cells(view: View, node: NamedNode | None, predicate: NamedNode | None) -> l
 
 def _cell(view: View, value: NamedNode | Literal) -> dict[str, Any]:
     if isinstance(value, NamedNode):
-        return {"id": entity_id(value.value), "name": view.label(value)}
+        return {"id": entity_id(value.value), "name": view.quick_label(value)}
     datatype, amount = value.datatype.value.removeprefix(XSD), number_in(value)
     if amount is not None and datatype == "integer" and abs(amount) < 2**53:
         return {"int": int(amount)}

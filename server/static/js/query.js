@@ -103,6 +103,8 @@ yasqe.on("query", () => (runButton.ariaBusy = results.ariaBusy = true));
 yasqe.on("queryResponse", (_, response, duration) => {
   runButton.ariaBusy = results.ariaBusy = results.hidden = false;
   yasr.setResponse(response, duration);
+  // On a phone the examples stand between the editor and the results.
+  if (results.getBoundingClientRect().top > innerHeight - 80) runButton.scrollIntoView({ behavior: "smooth" });
   history.replaceState(null, "", `#${new URLSearchParams({ query: yasqe.getValue() })}`);
 });
 yasqe.on("change", () => {

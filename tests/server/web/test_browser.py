@@ -1,0 +1,141 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from rdflib import Graph, Literal, URIRef
+
+from ontology.vocab import NIF
+from tests.server.web.sample import HOSTILE
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+expect.set_options(timeout=30_000)
+
+OFFLINE = (
+    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("needs Chromium")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE.split())
+
+
+@pytest.fixture
+def page(browser, server):
+    """A tab that fails on a script's error, an alert, a breach of policy or a call to another host."""
+    faults = []
+    context = browser.new_context(base_url=server.url)
+    page = context.new_page()
+
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: not url.startswith(server.url), refuse)
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda note: faults.append(note.text) if "Security Policy" in note.text else None)
+    yield page
+    context.close()
+    assert faults == []
+
+
+def annotate(page, text):
+    page.goto("/")
+    page.get_by_label("Text to annotate").fill(text)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#marked")).to_be_visible()
+
+
+def run(page, sparql):
+    page.locator("#editor .CodeMirror").evaluate("(node, text) => node.CodeMirror.setValue(text)", sparql)
+    page.get_by_role("button", name="Run").click()
+
+
+def test_a_text_is_annotated_and_inspected_by_keyboard(page):
+    text = "🎉🎉 We flew from Lisbon to Paris.\nFrance is lovely."
+    annotate(page, text)
+    assert page.locator("#marked").text_content() == text
+    expect(page.locator("#marked mark.kind-place")).to_have_text(["Lisbon", "Paris", "France"])
+    expect(page.locator("#marked mark.positive").last).to_have_text("France")
+    expect(page.locator("#inspector header")).to_contain_text("Capital of Portugal")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#inspector h3")).to_have_text("Paris")
+    page.get_by_role("button", name="Paris, Texas").click()
+    expect(page.locator("#inspector .why p")).to_contain_text("It leads Paris, Texas most on")
+    page.locator("#inspector h3 a").press("Enter")
+    expect(page.locator("h1")).to_have_text("Paris")
+
+
+def test_the_nif_that_is_downloaded_holds_the_text(page):
+    annotate(page, "🎉 Off to\nLisbon")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download NIF").click()
+    graph = Graph().parse(data=Path(download.value.path()).read_bytes(), format="turtle")
+    mention = graph.value(None, URIRef(NIF + "anchorOf"), Literal("Lisbon"))
+    assert graph.value(mention, URIRef(NIF + "beginIndex")).value == 9
+
+
+def test_markup_in_a_text_a_label_or_an_iri_stays_text(page):
+    annotate(page, f"Shares of Evil Corp fell. {HOSTILE}")
+    expect(page.locator("#inspector header .note")).to_have_text(HOSTILE)
+    assert page.locator("#marked").text_content().endswith(HOSTILE)
+    assert page.locator("img, a[href^='javascript']").count() == 0
+    page.goto("/query")
+    run(page, "SELECT * { <javascript:alert(1)> ?p ?o }")
+    expect(page.locator("#results table")).to_contain_text(HOSTILE)
+    assert page.locator("#results img, a[href^='javascript'], a[href^='data:text/html']").count() == 0
+
+
+def test_the_editor_runs_examples_and_shows_every_kind_of_answer(page):
+    page.goto("/query")
+    page.get_by_role("button", name="Countries with the most cities").click()
+    expect(page.locator("#results tbody tr")).to_have_count(3)
+    run(page, "ASK { dbr:Lisbon a dbo:City }")
+    expect(page.locator("#results")).to_contain_text("True")
+    run(page, "SELECT nonsense")
+    expect(page.get_by_role("alert")).to_contain_text("1:")
+    run(page, "CONSTRUCT WHERE { dbr:Paris dbo:country ?country }")
+    page.get_by_role("link", name="dbr:France").click()
+    expect(page.locator("h1")).to_have_text("France")
+
+
+def test_the_editor_completes_prefixes_by_itself_and_does_not_trap_the_keyboard(page):
+    page.goto("/query#query=SELECT * { ?s ?p ?o . ?s&endpoint=/health")
+    page.locator("#editor .CodeMirror").click()
+    page.keyboard.press("Control+End")
+    page.keyboard.type(" ll:anchor", delay=30)
+    expect(page.locator("#editor")).to_contain_text("PREFIX ll: <http://127.0.0.1")
+    page.keyboard.press("Control+Space")
+    page.keyboard.type("Count 950 }")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Run")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#results")).to_contain_text("ontolex:reference")
+
+
+def test_signing_in_shows_private_documents(page, server):
+    page.goto("/document/hush")
+    page.get_by_role("link", name="Sign in", exact=True).click()
+    page.get_by_label("Token").fill(server.token)
+    page.keyboard.press("Enter")
+    expect(page.locator(".text")).to_contain_text("Confidential")
+    page.get_by_role("link", name="Documents").click()
+    expect(page.locator(".mentioned")).to_contain_text("Zanzibar")
+
+
+def test_no_page_is_wider_than_a_phone(page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    overflow = "document.documentElement.scrollWidth - innerWidth"
+    annotate(page, "From Lisbon to Paris. " + "x" * 300)
+    assert page.evaluate(overflow) == 0
+    for path in (
+        "/query", "/overview", "/search?q=Paris", "/page/Trap", "/document/open-2", "/ontology", "/signin",
+        "/.well-known/void", "/lexicon/en/word/lovely/AJ", "/lexicon/en/name/Paris",
+    ):  # fmt: skip
+        page.goto(path)
+        assert (path, page.evaluate(overflow)) == (path, 0)
