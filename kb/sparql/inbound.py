@@ -13,6 +13,7 @@ from ontology.vocab import BASE, PREFIXES
 _ABSOLUTE = re.compile(r"<[A-Za-z][A-Za-z0-9+.-]*:")
 _RELATIVE_IRI = re.compile(r"<[^\s<>:\"{}]*+>")
 _CONVERSION = re.compile(r"(?:str|iri|uri)\s*\(")
+_TEXT_TESTS = ("CONTAINS", "REGEX", "STRENDS", "STRSTARTS")
 _STORED_PATTERN = "^" + BASE.replace(".", r"\\.")
 
 
@@ -92,7 +93,9 @@ class Translator:
             if token.text == "(":
                 openings.append(position)
             elif token.text == ")" and openings and (start := openings.pop() - 1) >= 0:
-                argument = tokens[start + 2] if position == start + 3 else None
+                is_tested = any(tokens[outer - 1].key in _TEXT_TESTS for outer in openings[-2:])
+                # Telling a literal from an IRI costs a second look-up, which a mere test is spared.
+                argument = tokens[start + 2] if position == start + 3 and not is_tested else None
                 if wrapper := self._wrapper(tokens[start].key, argument):
                     tokens[start] = Token("code", wrapper[0], tokens[start].space)
                     tokens[position] = Token("code", wrapper[1], token.space)

@@ -61,6 +61,7 @@ def test_every_spelling_of_a_minted_iri_is_the_stored_one(engine, prologue, expr
 def test_string_functions_see_the_public_iri(engine):
     query = f"SELECT (STR(?d) AS ?a) (STR(COALESCE(?d)) AS ?b) {{ VALUES ?d {{ <{BASE}document/1> }} }}"
     assert engine.values(query, owner=True) == [dict.fromkeys("ab", PUBLIC + "document/1")]
+    assert engine.values(f"ASK {{ FILTER(STRSTARTS(STR(ll:x), '{PUBLIC}')) }}", owner=True)
 
 
 def test_the_rest_of_the_public_host_is_the_owners(engine):
