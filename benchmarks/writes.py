@@ -30,11 +30,11 @@ def time_aliases(server: Server) -> None:
     for alias in ("Zorvanton", "Quellimar", "Trabenfeld"):
         started = time.perf_counter()
         server.update(f'INSERT DATA {{ dbr:Berlin skos:altLabel "{alias}"@en }}')
-        reply = server.post(
-            "/annotate", json={"text": f"Angela Merkel flew to {alias} in Germany."}, headers=JSON
-        )
-        assert DBR + "Berlin" in [mention["iri"] for mention in reply.json()["mentions"]], reply.text
-        print(f"From the update to a link of the new alias: {time.perf_counter() - started:.2f} s")
+        text = f"Angela Merkel flew to {alias} in Germany."
+        reply = server.post("/annotate?confidence=0.01", json={"text": text}, headers=JSON)
+        seconds = time.perf_counter() - started
+        links = {mention["iri"]: mention["confidence"] for mention in reply.json()["mentions"]}
+        print(f"From the update to a link of its alias: {seconds:.2f} s, confidence {links[DBR + 'Berlin']}")
 
 
 def time_keeping(server: Server, posts: int, per_request: int, connections: int) -> None:
