@@ -5,7 +5,6 @@ import html
 import http.client
 import io
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -24,6 +23,7 @@ from linker.formats.reading import read_documents
 from linker.formats.writer import WriteOptions
 from linker.formats.writing import OUTPUT_FORMATS, write_documents
 from lodcore.document import Document
+from lodcore.files import link_tree
 from lodlink import Lodlink
 from lodlink.corpus import annotate_corpus
 from server.negotiation import MEDIA_TYPES
@@ -34,6 +34,13 @@ sys.path.append(str(ROOT))
 from tests.serving import LODLINK, running_server  # noqa: E402
 
 OUTPUTS = [name for name in OUTPUT_FORMATS if name != "text"]
+# A child's peak memory starts at its parent's, so the command gets a small parent.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{usage.ru_utime + usage.ru_stime:.1f} s CPU, largest process {usage.ru_maxrss >> 10} MiB")
+"""
 
 
 class Bench(NamedTuple):
@@ -125,12 +132,10 @@ def run_command(kb: Path, *arguments: object) -> tuple[float, str]:
     """Return the wall time of `lodlink annotate`, start-up included, and a note on its CPU and memory."""
     start = time.perf_counter()
     command = [*LODLINK, "annotate", "--kb", str(kb), "--quiet", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(f"Failed: {command}")
-    cpu = usage.ru_utime + usage.ru_stime
-    return time.perf_counter() - start, f"{cpu:.1f} s CPU, largest process {usage.ru_maxrss >> 10} MiB"
+    launched = subprocess.run(
+        [sys.executable, "-c", LAUNCHER, *command], stdout=subprocess.PIPE, text=True, check=True
+    )
+    return time.perf_counter() - start, launched.stdout.strip()
 
 
 def measure_command(bench: Bench) -> None:
@@ -160,8 +165,6 @@ def measure_cores(bench: Bench) -> None:
 
 def measure_keep(bench: Bench) -> None:
     """Keep in a knowledge base of hard links, so that the one measured stays as it is."""
-    from lodcore.files import link_tree
-
     posts, source, copy = repeated(bench.posts, 10_000), bench.service.kb.folder, bench.folder / "kb"
     if source.exists():
         link_tree(source, copy)
