@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from string import punctuation
 from typing import Any
+from urllib.parse import quote
 
 from flask import Blueprint, Response, request
 from flask.blueprints import BlueprintSetupState
 from pyoxigraph import NamedNode, Triple
 from werkzeug.exceptions import NotFound
-from werkzeug.urls import iri_to_uri
 
 from kb.sparql.results import write_graph
 from lodcore.errors import InputError, NotFoundError
@@ -136,7 +137,8 @@ def _described(node: NamedNode, format: str) -> Response:
     view = current_view()
     description = Description(view, node, metadata.generated_triples(view, node))
     response = resource_page(description) if format == "html" else _rdf_page(description, format)
-    response.headers.add("Link", f'<{iri_to_uri(context.edge().public(node.value))}>; rel="describes"')
+    uri = quote(context.edge().public(node.value), safe=punctuation)
+    response.headers.add("Link", f'<{uri}>; rel="describes"')
     return revalidated(response)
 
 

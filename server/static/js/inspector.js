@@ -6,14 +6,14 @@ const EVIDENCE = {
   commonness: ["Usual meaning", "How often this name means this entity"],
   uri_frequency: ["Prominence", "How many links lead to the entity"],
   string_similarity: ["Likeness of name", "How closely the entity's title matches the text"],
-  abstract_similarity: ["Description fits", "Words shared by the text and the entity's abstract"],
-  text_similarity: ["Facts fit", "Words shared by the text and all that is written about the entity"],
-  related_text_similarity: ["Neighbours fit", "Words shared by the text and related entities"],
+  abstract_similarity: ["Fit of description", "Words shared by the text and the entity's abstract"],
+  text_similarity: ["Fit of facts", "Words shared by the text and all that is written about the entity"],
+  related_text_similarity: ["Fit of neighbours", "Words shared by the text and related entities"],
   expanded_similarity: ["Wider context", "Words shared with hashtags, biographies and linked pages"],
-  class_fit: ["Class fits", "How well the entity's class suits the words around the name"],
-  relatedness: ["Related to the rest", "Incoming links shared with the text's other entities"],
+  class_fit: ["Fit of class", "How well the entity's class suits the words around the name"],
+  relatedness: ["Links in common", "Incoming links shared with the text's other entities"],
   structural: ["Facts in common", "Relations to the text's other entities"],
-  coreference: ["Named in full", "The text gives the entity's longer name elsewhere"],
+  coreference: ["Full name elsewhere", "The text gives the entity's longer name elsewhere"],
 };
 const SHOWN_EVIDENCE = 6;
 const CLEAR_LEAD = 0.1;
@@ -118,7 +118,7 @@ function reasons(winner, rival, entities) {
 function verdict(scores, rival) {
   const leads = scores.filter(({ lead }) => lead >= CLEAR_LEAD).slice(0, 2);
   if (!leads.length) return `No one score sets it clearly apart from ${rival}: together they do.`;
-  const names = leads.map(({ key }) => `“${EVIDENCE[key][0].toLowerCase()}”`);
+  const names = leads.map(({ key }) => EVIDENCE[key][0].toLowerCase());
   return `It leads ${rival} most on ${names.join(" and ")}.`;
 }
 

@@ -59,6 +59,7 @@ ex:Acme a ex:Supplier ; rdfs:label "Acme Widgets" .
 ex:Supplier rdfs:subClassOf dbo:Company .
 <http://localhost/people/Zoë> rdfs:label "Zoë" .
 <http://localhost/resource/Own_thing> rdfs:label "Own thing" .
+<http://odd..host:999999/é> rdfs:label "No host has this name" .
 <urn:isbn:123#part> rdfs:label "A chapter" .
 <javascript:alert(1)> a <javascript:alert(3)> ; rdfs:label "Evil Corp"@en, {Literal(HOSTILE)}@de ;
     rdfs:comment {Literal(HOSTILE)}@en ;

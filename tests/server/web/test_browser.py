@@ -129,6 +129,8 @@ def test_signing_in_shows_private_documents(page, server):
 
 
 def test_no_page_is_wider_than_a_phone(page):
+    # The system's fonts show until ours arrive, and are mostly wider.
+    page.route("**/*.woff2", lambda route: route.abort())
     page.set_viewport_size({"width": 340, "height": 700})
     overflow = "document.documentElement.scrollWidth - innerWidth"
     annotate(page, "From Lisbon to Paris. " + "x" * 300)

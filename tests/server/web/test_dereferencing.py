@@ -93,6 +93,7 @@ def test_awkward_names_dereference_on_a_real_server(server, title, name):
     ("iri", "subject"),
     [
         ("http://example.org/Acme", "http://example.org/Acme"),
+        ("http://odd..host:999999/é", "http://odd..host:999999/é"),
         ("urn:isbn:123%23part", "urn:isbn:123#part"),
         ("http://dbpedia.org/resource/C++", vocab.DBR + "C++"),
         ("https://en.wikipedia.org/wiki/Lisbon", vocab.DBR + "Lisbon"),
