@@ -45,6 +45,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--types", multiple=True, help="Keep only these classes, such as Person,Place.")
 @click.option("--candidates", type=int, default=0, help="List this many candidates on each mention.")
 @click.option("--nil", is_flag=True, help="Also mark names that the knowledge base lacks.")
+@click.option("--concepts", is_flag=True, help="Also link common nouns, such as inflation.")
 @click.option("--respot", is_flag=True, help="Find mentions anew, even where the input gives spans.")
 @click.option("--sentiment/--no-sentiment", default=True, help="Score documents and mentions. Default: on.")
 @click.option("--opinion-words", is_flag=True, help="List the words behind each opinion.")
@@ -88,7 +89,13 @@ def command(
     if text is None and not files and sys.stdin.isatty():
         raise click.ClickException("Nothing to annotate: give files, --text, or - for standard input.")
     target = sys.stdout.buffer if output is None or str(output) == "-" else output
-    link = LinkOptions(flags["confidence"], split_list(flags["types"]), flags["candidates"], flags["nil"])
+    link = LinkOptions(
+        flags["confidence"],
+        split_list(flags["types"]),
+        flags["candidates"],
+        flags["nil"],
+        concepts=flags["concepts"],
+    )
     tally = annotate_corpus(
         Lodlink(flags["kb"]),
         (files or [STANDARD_INPUT]) if text is None else Document(decode(os.fsencode(text))),

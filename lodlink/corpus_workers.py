@@ -48,7 +48,7 @@ def on_cores(task: Task, batches: Iterable[Batch], workers: int) -> Iterator[Out
     # A process that has the store open must not fork.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        yield from _in_order(partial(pool.submit, _work), task, batches, lambda: workers)
+        yield from _in_order(lambda message: pool.submit(_work, message), task, batches, lambda: workers)
     except BrokenProcessPool:
         raise LodlinkError(
             "A worker process died, perhaps for lack of memory. Try fewer --workers."

@@ -40,6 +40,7 @@ PARAMETERS = {
     "types": "Keep only these classes, such as Person,Place.",
     "candidates": "How many candidates to list on each mention.",
     "nil": "true also marks names that the knowledge base lacks.",
+    "concepts": "true also links common nouns, such as inflation.",
     "respot": "true finds mentions anew, even where the input gives spans.",
     "sentiment": "false leaves opinions out.",
     "opinion_words": "true lists the words behind each opinion.",
@@ -92,7 +93,13 @@ def annotate() -> Response:
 
 def _job() -> Job:
     types = items("types")
-    link = LinkOptions(number("confidence", float), types, number("candidates", int) or 0, flag("nil"))
+    link = LinkOptions(
+        number("confidence", float),
+        types,
+        number("candidates", int) or 0,
+        flag("nil"),
+        concepts=flag("concepts"),
+    )
     language = given("language") or None
     return Job(
         link,

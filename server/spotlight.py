@@ -55,7 +55,7 @@ def _spot(language: str | None) -> Response:
     document, is_spotted = read_document(has_spans=False)
     if not is_spotted:
         document = context.service().annotate(
-            document, LinkOptions(nil=True), language=language, sentiment=False
+            document, LinkOptions(nil=True, concepts=True), language=language, sentiment=False
         )
     return _tree_reply(
         replies.surface_forms(document.text, [(spot, []) for spot in document.mentions]), format_
@@ -85,7 +85,7 @@ def _linked(language: str | None, has_spans: bool, filters: Filters, candidates:
     if is_spotted and not document.mentions:
         return document
     confidence = filters.confidence if is_spotted else max(filters.confidence, LEAST_CONFIDENCE)
-    options = LinkOptions(confidence, candidates=candidates)
+    options = LinkOptions(confidence, candidates=candidates, concepts=True)
     return context.service().annotate(document, options, language=language, sentiment=False)
 
 

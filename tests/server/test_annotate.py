@@ -8,7 +8,7 @@ from pyoxigraph import RdfFormat, parse
 from kb.owner_token import make_token
 from lodcore.settings import Settings
 from lodlink.service import Lodlink
-from ontology.vocab import DBR, ITSRDF, MARL, NIF, XSD
+from ontology.vocab import DBR, ITSRDF, MARL, NIF, RDFS, XSD
 from server.app import create_app
 from tests.linker.posts import samples
 from tests.linker.posts.test_pages import running_site
@@ -234,3 +234,14 @@ def test_the_owner_keeps_documents_privately_and_all_or_none(tmp_path):
     assert links(client.post("/sparql", data=query, headers=owner)) == links(reply)
     assert links(client.post("/sparql", data=query)) == {}
     assert '"2"' not in json.dumps(client.get("/documents", headers=owner | JSON).json)
+
+
+def test_concepts_are_linked_on_request_and_on_spotlights_routes(tmp_path):
+    (tmp_path / "own.ttl").write_text(f'<{DBR}Inflation> <{RDFS}label> "inflation"@en .')
+    service = Lodlink(tmp_path / "kb")
+    service.load([tmp_path / "own.ttl"])
+    client, form = create_app(service).test_client(), {"text": "They worry about inflation again."}
+    assert links(client.post("/annotate", data=form)) == {}
+    for path in ("/annotate?concepts", "/rest/annotate"):
+        reply = client.post(path, data=form, headers={"Accept": "text/turtle"})
+        assert list(links(reply).values()) == [DBR + "Inflation"]
