@@ -59,7 +59,9 @@ def command(
     from linker import experiments
     from lodlink import LinkOptions, Lodlink
 
-    linker, options = Lodlink(kb).linker(), LinkOptions(confidence=confidence)
+    service = Lodlink(kb)
+    service.kb.note_starter()
+    linker, options = service.linker(), LinkOptions(confidence=confidence)
     rows: list[dict[str, Any]] = []
     mistakes = []
     for path in gold:

@@ -43,5 +43,5 @@ def main() -> None:
       lodlink serve
     """
     notices = logging.getLogger("lodlink")
-    notices.addHandler(logging.StreamHandler())
+    notices.handlers = [logging.StreamHandler()]
     notices.setLevel(logging.INFO)

@@ -52,8 +52,7 @@ def command(
         engine.update(text)
         click.echo(f"Updated; the knowledge base is at generation {service.kb.current().number}.", err=True)
         return
-    if service.kb.is_starter:
-        click.echo("Using the starter knowledge base; `lodlink load` builds your own.", err=True)
+    service.kb.note_starter()
     wants_table = format == "table" or (format is None and sys.stdout.isatty())
     formats = ["tsv", "turtle"] if wants_table else [format] if format else ["csv", "turtle"]
     data, written = engine.query(text, formats, owner=not as_guest)

@@ -47,6 +47,7 @@ def command(
 
     complete, incomplete = ([each for path in paths for each in read_gold(path)] for paths in (gold, partial))
     service = Lodlink(kb)
+    service.kb.note_starter()
     with TemporaryDirectory(dir=output.parent) as scratch:
         indexes = poorer_indexes(service.linker().index, service.kb.current().store, Path(scratch))
         tagger, examples = fit_taggers(

@@ -61,6 +61,11 @@ class KnowledgeBase:
         """Whether nothing is built in the folder yet, so that the starter answers."""
         return not self._pointer.exists()
 
+    def note_starter(self) -> None:
+        """Tell the user if the starter answers."""
+        if self.is_starter:
+            _notices.info("Using the starter knowledge base; `lodlink load` builds your own.")
+
     def current(self) -> Generation:
         """Return the latest generation. Hold on to it for as long as its files are in use."""
         try:

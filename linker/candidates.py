@@ -9,22 +9,29 @@ from linker.index.layout import Names
 from linker.languages import DEFAULT_LANGUAGE, language_key
 from linker.similarity import set_pattern, similarity
 from linker.spotting import CLIPPED, LEAST_SOUND_SIMILARITY, LOOKUPS, SOUNDED, Passage, sound_similarity
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, Record, inner, kernel, loop, prefetch
 from lodcore.hashing import ABSENT
 from lodcore.tokens import IN_TAG
 from ontology.classes import COARSE_CLASSES
 
 CANDIDATES = 10
 _SCANNED = 48
+# Beside the best candidate's. The second pass takes a weaker one back if the context speaks for it.
+_LEAST_PROMISE = 0.002
 # By lookup: a name in the text's own language is the best evidence, and one that was cut the worst.
 _TRUST = np.array([1.0, 4.0, 1.0, 0.05, 0.5], np.float32)
 _ENGLISH_KEY = language_key(DEFAULT_LANGUAGE)
 _CLASSES = len(COARSE_CLASSES)
 
 
-@kernel
-def _class_fit(spot: Array, coarse: int) -> float:
+@inner
+def _class_fit(spot: Record, coarse: int) -> float:
     return float(spot["classes"][coarse]) if coarse else 0.25
+
+
+@inner
+def _fits_case(spot: Record, entry: Record) -> bool:
+    return bool(entry["case"] == spot["case"] or (spot["is_miscased"] and entry["case"] != layout.LOWER_CASE))
 
 
 @kernel
@@ -52,7 +59,7 @@ def propose(
                 if lookup == SOUNDED:
                     likeness = sound_similarity(masks, length, entry, entities, strings)
                     value *= likeness**8 * (likeness >= LEAST_SOUND_SIMILARITY)
-                elif entry["case"] != spot["case"]:
+                elif not _fits_case(spot, entry):
                     value *= 0.5
                 if value <= 0 or (size == most and value <= promise[most - 1]):
                     continue
@@ -70,13 +77,16 @@ def propose(
                     )
                     slot -= 1
                 pairs[count + slot]["entity"], promise[slot] = entry["entity"], value
+        while size > 1 and promise[size - 1] < _LEAST_PROMISE * promise[0]:
+            size -= 1
         for slot in range(size):
             pairs[count + slot]["spot"] = row
+            prefetch(entities, pairs[count + slot]["entity"])
         count += size
     return pairs[:count]
 
 
-@kernel
+@loop
 def score_names(
     scores: Array, matrix: Array, pairs: Array, bounds: Array, spots: Array, names: Names
 ) -> None:
@@ -95,7 +105,7 @@ def score_names(
             for position in range(place["start"], place["start"] + place["length"]):
                 entry = names.entries[position]
                 is_same_case, count, weight = (
-                    entry["case"] == spot["case"],
+                    _fits_case(spot, entry),
                     entry["count"] * counts,
                     entry["weight"] * _TRUST[lookup],
                 )
@@ -111,7 +121,7 @@ def score_names(
                     score = scores[pair]
                     if score["weight_share"] == 0:
                         score["length_difference"] = (
-                            min(abs(np.int64(entry["length"]) - np.int64(spot["length"])), 6) / 3
+                            min(abs(float(entry["length"]) - float(spot["length"])), 6) / 3
                         )
                     if lookup < CLIPPED or score["weight_share"] == 0:
                         for bit in range(layout.KIND_BITS):
@@ -132,8 +142,6 @@ def score_names(
             score["link_probability"] = min(spot["linked"] / spot["seen"], 1) if spot["seen"] else 0
             score["count"], score["name_total"] = np.log1p(score["count"]), np.log1p(total)
             score["rivals"], score["name_is_label"] = np.log1p(entries), has_label
-            # The model is trained on no vocabulary of one's own, whose names count as curated ones.
-            score["by_own"] = 0
 
 
 @kernel

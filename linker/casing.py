@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, inner, kernel
 from lodcore.hashing import new_table, slot_of
 from lodcore.tokens import IN_TAG, LOWER, MIXED, STARTS_SENTENCE, TITLE, UPPER
 
@@ -14,7 +14,7 @@ SEEN_LOWER, SEEN_CAPITALISED = 1, 2
 CASING = np.dtype([("style", "u1"), ("elsewhere", "u1")])
 
 
-@kernel
+@inner
 def _style(tokens: Array, first: int, end: int) -> int:
     lower = upper = capitalised = long_lower = 0
     for position in range(first, end):

@@ -5,8 +5,9 @@ import numpy as np
 from linker.context import MOST_ANCHORS, Context, neighbour_slot
 from linker.index.layout import TOPICS, Graph
 from linker.index.variants import PERSON
+from linker.spotting import SPOTTED
 from linker.textual import normalise, topic_cosine
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, Integer, inner, kernel, loop
 from lodcore.hashing import ABSENT, find, mix, new_table, put
 
 # What ties an entity to an anchor
@@ -17,7 +18,7 @@ _DE_BRUIJN = 0x03F79D71B4CB0A89
 _BIT_OF = np.argsort([(_DE_BRUIJN << bit) % 2**64 >> 58 for bit in range(64)])
 
 
-@kernel
+@loop
 def milne_witten(first: float, second: float, shared: float, pages: float) -> float:
     """Return 1 less Milne and Witten's distance between entities with these numbers of in-links."""
     if shared <= 0:
@@ -27,16 +28,16 @@ def milne_witten(first: float, second: float, shared: float, pages: float) -> fl
     return float(max(1 - distance, 0.0))
 
 
-@kernel
+@inner
 def _count_bits(ties: Array, kind: int, mask: int) -> None:
     while mask:
         ties[kind, _BIT_OF[(mask & -mask) * _DE_BRUIJN >> 58 & 63]] += 1
         mask &= mask - 1
 
 
-@kernel
+@inner
 def _tie(
-    ties: Array, entity: int, context: Context, entities: Array, in_links: Graph, relations: Graph
+    ties: Array, entity: Integer, context: Context, entities: Array, in_links: Graph, relations: Graph
 ) -> None:
     """Measure how an entity is tied to each anchor."""
     neighbours = context.neighbours
@@ -69,9 +70,9 @@ def _tie(
         ties[_DIRECT, anchor] = max(ties[_DIRECT, anchor], itself["related_to"] >> anchor & 1)
 
 
-@kernel
-def _weigh_anchors(weights: Array, row: int, spots: Array, choices: Array, anchored: Array) -> None:
-    """Weigh each anchor as seen from a spot: by confidence, by confidence and nearness, and by 1 / distance."""
+@inner
+def _weigh_anchors(weights: Array, row: Integer, spots: Array, choices: Array, anchored: Array) -> None:
+    """Weigh each anchor from a spot: by confidence, by that and nearness, and by 1 / distance."""
     weights[:] = 0
     spot = spots[row]
     for other in anchored:
@@ -94,7 +95,7 @@ def score_coherence(
     relations: Graph,
     topics: Array,
 ) -> None:
-    """Fill in relatedness, the structural score, and how well the candidate's class and topic fit the anchors'."""
+    """Fill in relatedness, the structural score, and the fit of class and topic to the anchors'."""
     anchors, choices = context.anchors, context.choices
     anchored, count = np.empty(len(spots), np.int64), 0
     centre, others = np.zeros(TOPICS, np.float32), np.empty(TOPICS, np.float32)
@@ -121,7 +122,7 @@ def score_coherence(
             all_ties[pair] = 0
             _tie(all_ties[pair], entity, context, entities, in_links, relations)
         ties, record = all_ties[find(known, key)], entities[entity]
-        total = near_total = 0.3
+        total = near_total = 1e-6
         for anchor in range(len(anchors)):
             weight, near = weights[0, anchor], weights[1, anchor]
             if anchors[anchor] == entity:
@@ -165,7 +166,7 @@ def score_coherence(
         score["context_topic"] = topic_cosine(others, topics, entity)
 
 
-@kernel
+@inner
 def _log_odds(probability: float) -> float:
     return float(np.log((probability + 1e-3) / (1.001 - probability)))
 
@@ -180,7 +181,7 @@ def score_agreement(
     choices: Array,
     antecedents: Array,
 ) -> None:
-    """Fill in what the tagger and the first pass said of the pair, of its rivals, and of its name elsewhere."""
+    """Fill in what the tagger and the first pass said of the pair, its rivals and its name elsewhere."""
     groups, sums = new_table(len(spots) + len(pairs)), np.zeros((len(spots) + len(pairs), 2), np.float32)
     overlaps = np.zeros(len(spots), np.float32)
     for row in range(len(spots)):
@@ -208,7 +209,7 @@ def score_agreement(
         score, row = scores[pair], pairs[pair]["spot"]
         spot = spots[row]
         group = find(groups, mix(spot["letters"], np.uint64(0)))
-        score["is_widened"], score["is_given"] = sources[pair] == ABSENT, spot["is_given"]
+        score["is_widened"], score["is_given"] = sources[pair] == ABSENT, spot["source"] != SPOTTED
         score["first_odds"], score["first_total"] = _log_odds(score["first_pass"]), choices[row]["total"]
         score["first_mean"] = (
             sums[find(groups, mix(spot["letters"], np.uint64(pairs[pair]["entity"] + 1))), 1] / sums[group, 0]
@@ -218,7 +219,7 @@ def score_agreement(
             sums[group, 1] / sums[group, 0],
             np.log(min(sums[group, 0], 12)),
         )
-        score["overlap"] = 0 if spot["is_given"] else overlaps[row]
+        score["overlap"] = 0 if spot["source"] != SPOTTED else overlaps[row]
         if antecedents[row] != ABSENT:
             longer, choice = spots[antecedents[row]], choices[antecedents[row]]
             score["coreference"] = choice["probability"] * (choice["entity"] == pairs[pair]["entity"])

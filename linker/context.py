@@ -8,7 +8,7 @@ from linker.features import PAIR
 from linker.index.layout import Graph, Names
 from linker.index.variants import initials
 from linker.spotting import CLIPPED, LOOKUPS, Passage
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, Integer, inner, kernel
 from lodcore.hashing import ABSENT, find, mix, new_table, put
 from lodcore.tokens import PUNCTUATION, RADIX
 
@@ -35,12 +35,12 @@ class Context(NamedTuple):
     """A hash table. It holds an entity's number, and an anchor's, plus one."""
 
 
-@kernel
-def neighbour_slot(neighbours: Array, entity: int) -> int:
+@inner
+def neighbour_slot(neighbours: Array, entity: Integer) -> int:
     slot = (entity * 0x9E3779B1 >> 12) & (len(neighbours) - 1)
     while neighbours[slot]["entity"] != entity + 1 and neighbours[slot]["entity"] != 0:
         slot = (slot + 1) & (len(neighbours) - 1)
-    return slot
+    return int(slot)
 
 
 @kernel
@@ -69,7 +69,7 @@ def _gather(choices: Array, order: Array, in_links: Graph, relations: Graph) -> 
             anchor += 1
         if anchor == count and count < MOST_ANCHORS:
             anchors[count], count = choice["entity"], count + 1
-            edges += 1 + np.int64(
+            edges += 1 + int(
                 in_links.rows[choice["entity"]]["length"] + relations.rows[choice["entity"]]["length"]
             )
         if anchor < count:
@@ -150,13 +150,13 @@ def find_antecedents(spots: Array, choices: Array, passage: Passage) -> Array:
     return antecedents
 
 
-@kernel
-def _add(widened: Array, first: int, count: int, row: int, entity: int) -> int:
+@inner
+def _add(widened: Array, first: int, count: int, row: int, entity: Integer) -> int:
     for pair in range(first, count):
         if widened[pair]["entity"] == entity:
             return count
     widened[count]["spot"], widened[count]["entity"] = row, entity
-    return count + (entity != ABSENT)
+    return count + int(entity != ABSENT)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,8 @@ class Measures(NamedTuple):
 
 class Mistake(NamedTuple):
     document: str | None
-    kind: Literal["missed", "spurious", "wrong entity", "wrong span"]
+    kind: str
+    """`missed`, `spurious`, `wrong entity` or `wrong span`."""
     start: int
     end: int
     text: str
@@ -98,7 +99,7 @@ class Tally:
     def _note(self, gold: Gold, kind: str, span: Mention, expected: str | None, found: str | None) -> None:
         self.mistakes.append(
             Mistake(gold.document.id, kind, span.start, span.end, span.text, expected, found)
-        )  # type: ignore[arg-type]
+        )
 
     @property
     def strict(self) -> Measures:
@@ -125,7 +126,7 @@ class Tally:
 def given_span_figures(
     results: Iterable[tuple[Gold, Sequence[Mention]]], canonical: Callable[[str], str]
 ) -> tuple[float, float] | None:
-    """Return the shares of gold links that were chosen, and that were candidates, when their spans were given."""
+    """Return the shares of gold links that were chosen, and that were candidates, for given spans."""
     outcomes = [
         (
             mention.iri == canonical(key.iri),

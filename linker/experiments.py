@@ -41,7 +41,8 @@ SINGLE_SCORES = tuple(
 )
 
 
-def _link(linker: Linker, document: Document, options: LinkOptions) -> tuple[Mention, ...]:
+def link(linker: Linker, document: Document, options: LinkOptions) -> tuple[Mention, ...]:
+    """Link a document in its own language, or the one detected."""
     tokens = tokenize(document.text)
     language = (
         language_code(document.language) if document.language else detect_language(document.text, tokens)
@@ -56,14 +57,14 @@ def evaluate(
     linker, tally = Linker(linker.index, linker.model, projects=condition.projects), Tally(linker.canonical)
     for gold in corpus:
         expansions = tuple(each for each in gold.document.expansions if each.kind in condition.kinds)
-        tally.add(gold, _link(linker, gold.document._replace(mentions=(), expansions=expansions), options))
+        tally.add(gold, link(linker, gold.document._replace(mentions=(), expansions=expansions), options))
     return tally
 
 
 def evaluate_given_spans(linker: Linker, corpus: Sequence[Gold]) -> tuple[float, float] | None:
     """Return the accuracy and the candidate recall on gold spans, or None if the gold has no spans."""
     options = LinkOptions(candidates=MAX_CANDIDATES)
-    results = ((gold, _link(linker, gold.document, options)) for gold in corpus if gold.document.mentions)
+    results = ((gold, link(linker, gold.document, options)) for gold in corpus if gold.document.mentions)
     return given_span_figures(results, linker.canonical)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, kernel, loop
 from ontology.classes import COARSE_CLASSES
 
 PAIR = np.dtype([("spot", "i4"), ("entity", "i4")])
@@ -39,7 +39,8 @@ _LOCAL = (
 )  # fmt: skip
 _LOCAL_GAPS = (
     "commonness", "weight_share", "uri_frequency", "degree", "name_count", "class_fit", "string_similarity",
-    "title_overlap", "abstract_similarity", "text_similarity", "related_text_similarity", "expanded_similarity",
+    "title_overlap", "abstract_similarity", "text_similarity", "related_text_similarity",
+    "expanded_similarity",
 )  # fmt: skip
 _CONTEXT = (
     *(feature for score in list(SCORES)[9:] for feature in SCORES[score]),
@@ -59,9 +60,9 @@ NAMES = (
 )
 FIRST_PASS = len(_LOCAL) + len(_LOCAL_GAPS)
 FEATURES = np.dtype([(name, "f4") for name in NAMES])
-LOCAL_GAPS, CONTEXT_GAPS = (
+LOCAL_GAPS, ALL_GAPS = (
     np.array([(NAMES.index(name), NAMES.index(f"{name}_gap")) for name in gaps])
-    for gaps in (_LOCAL_GAPS, _CONTEXT_GAPS)
+    for gaps in (_LOCAL_GAPS, _LOCAL_GAPS + _CONTEXT_GAPS)
 )
 # The first columns of the runs of features that are filled by number.
 SUGGESTS, BY_KIND, VIA_LOOKUP, IS_CLASS = map(
@@ -86,7 +87,7 @@ def spot_bounds(pairs: Array, spots: int) -> Array:
     return bounds
 
 
-@kernel
+@loop
 def fill_gaps(matrix: Array, bounds: Array, gaps: Array) -> None:
     """Give each pair its lead over the best of its spot's other pairs."""
     for spot in range(len(bounds) - 1):

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from linker.languages import language_files
-from lodcore.compiled import Array, cached_array, kernel
+from lodcore.compiled import Array, cached_array, inner, kernel, loop
 from lodcore.hashing import mix
 from lodcore.tokens import CASELESS, RADIX, character_table
 
@@ -54,13 +54,13 @@ def letter_table() -> Array:
     return cached_array(f"letters-{xxh3_64_hexdigest(repr(language_files()).encode())}", _compile_letters)
 
 
-@kernel
+@loop
 def name_key(value: np.uint64, space: int, language: np.uint64) -> np.uint64:
     """Return the key under which a name is filed."""
     return mix(value, language + np.uint64(space))
 
 
-@kernel
+@inner
 def plain_letters(points: Array, start: int, end: int, letters: Array, buffer: Array) -> int:
     """Write a word's lower-case unaccented letters to `buffer`, and return how many there are."""
     length = 0
@@ -71,7 +71,7 @@ def plain_letters(points: Array, start: int, end: int, letters: Array, buffer: A
     return length
 
 
-@kernel
+@inner
 def polynomial(buffer: Array, length: int) -> tuple[np.uint64, np.uint64]:
     """Return the value and the power of some letters, as the tokeniser computes them."""
     value, power = np.uint64(0), np.uint64(1)
@@ -81,7 +81,7 @@ def polynomial(buffer: Array, length: int) -> tuple[np.uint64, np.uint64]:
     return value, power
 
 
-@kernel
+@inner
 def without_suffix(buffer: Array, length: int, suffixes: Array) -> int:
     """Return a word's length without the longest suffix that it ends in."""
     for row in range(len(suffixes)):
@@ -110,7 +110,7 @@ def stem_parts(points: Array, tokens: Array, letters: Array, suffixes: Array) ->
     return parts
 
 
-@kernel
+@loop
 def spell(points: Array, start: int, end: int, letters: Array, buffer: Array) -> int:
     """Write a span to `buffer` in Latin letters, as it sounds, and return its length."""
     length = 0
@@ -128,13 +128,13 @@ def spell(points: Array, start: int, end: int, letters: Array, buffer: Array) ->
     return _simplify(buffer, length)
 
 
-@kernel
+@inner
 def _simplify(buffer: Array, length: int) -> int:
     """Give one letter to sounds that transliteration confuses, and drop doubled letters."""
     kept = previous = 0
     for position in range(length):
-        letter = sound = np.int64(buffer[position])
-        following = np.int64(buffer[position + 1]) if position + 1 < length else 0
+        letter = sound = int(buffer[position])
+        following = int(buffer[position + 1]) if position + 1 < length else 0
         if letter == ord("h") and previous and not _is_vowel(previous):
             sound = 0
         elif letter == ord("c"):
@@ -155,11 +155,11 @@ def _simplify(buffer: Array, length: int) -> int:
         if sound and (kept == 0 or buffer[kept - 1] != sound or sound <= ord("9")):
             buffer[kept] = sound
             kept += 1
-        previous = letter  # type: ignore[assignment]
+        previous = letter
     return kept
 
 
-@kernel
+@inner
 def _is_vowel(letter: int) -> bool:
     return (
         letter == ord("a")

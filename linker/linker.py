@@ -1,23 +1,24 @@
 """The linker: a document in, its mentions out."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from linker.context import choose
+from linker.decoding import as_given, decode
 from linker.features import NAMES, SCORES
 from linker.index.reader import Index
 from linker.languages import DEFAULT_LANGUAGE, load_language
 from linker.model import Model
 from linker.options import LinkOptions
 from linker.passages import Window, split_document
-from linker.passes import LEAST_MENTION, Passes, Scored, favour_handles, tagged_spots
+from linker.passes import Biography, Passes, Scored, believe_own_names, settle_mentions
 from linker.search import search
 from linker.selectors import select
-from linker.spotting import prepare
-from lodcore.compiled import Array, kernel
+from linker.spotting import find_spots, prepare
+from linker.tagger import span_features, tag, trust_concepts
+from lodcore.compiled import Array
 from lodcore.document import Candidate, Document, Mention
 from lodcore.hashing import ABSENT
 from ontology.classes import class_iri
@@ -26,25 +27,10 @@ from ontology.iri import respell
 _SHOWN_COLUMNS = [NAMES.index(score) for score in SCORES]
 # These are kept as the logarithm of 1 plus the score.
 _IS_LOGARITHM = np.isin(list(SCORES), ("uri_frequency", "structural"))
-_LEAST_NIL = 0.5
 _MOST_CARRIED = 40
 
 
-@kernel
-def _apart(spots: Array, order: Array, tokens: int) -> Array:
-    """Go through spots in `order`, and return in the order of the text those that overlap no earlier one."""
-    is_taken, is_kept = np.zeros(tokens, np.bool_), np.zeros(len(spots), np.bool_)
-    for row in order:
-        is_kept[row] = True
-        for token in range(spots[row]["first"], spots[row]["last"] + 1):
-            is_kept[row] &= not is_taken[token]
-        for token in range(spots[row]["first"], spots[row]["last"] + 1):
-            is_taken[token] |= is_kept[row]
-    return is_kept
-
-
 class _Verdict(NamedTuple):
-    spots: Array
     scored: Scored
     probabilities: Array
     choices: Array
@@ -94,62 +80,62 @@ class Linker:
         for window in split_document(document, tokens, lambda: _latest_names(mentions)):
             mentions.extend(self._link_window(window, document, options))
         if document.mentions:
-            return _as_given(document.mentions, mentions, document.text)
+            return as_given(document.mentions, mentions, document.text)
         if options.types:
             wanted = _class_iris(options.types)
             return tuple(mention for mention in mentions if not wanted.isdisjoint(mention.types))
         return tuple(mentions)
 
-    def _judge(self, window: Window, language_code: str, lists_all: bool) -> _Verdict:
-        language, model = load_language(language_code), self.model
+    def _link_window(self, window: Window, document: Document, options: LinkOptions) -> list[Mention]:
+        language = load_language(document.language or DEFAULT_LANGUAGE)
         passage = prepare(window.points, window.tokens, language)
-        spots = tagged_spots(passage, language, self.index, model.tagger, window.given)
-        favour_handles(spots, window.biographies)
-        passes = Passes(passage, spots[spots["probability"] >= LEAST_MENTION], self.index)
+        spots = find_spots(passage, self.index, window.given, concepts=options.concepts)
+        if len(spots):
+            tagger = self.model.tagger
+            tag(spots, span_features(spots, passage, language.tags, self.index, tagger.vocabulary), tagger)
+            if options.concepts:
+                trust_concepts(spots)
+            spots = spots.compress(settle_mentions(spots, passage, window.biographies))
+        if len(spots) == 0:
+            return []
+        verdict = self._judge(Passes(passage, spots, self.index), window.biographies, options.candidates > 0)
+        threshold = self.model.threshold if options.confidence is None else options.confidence
+        results = decode(
+            spots,
+            verdict.choices,
+            len(window.tokens),
+            window.end,
+            threshold,
+            nil=options.nil,
+            given=window.given is not None,
+        )
+        text, shift, entity, mentions = document.text, window.shift, self.index.entity, []
+        for row, start, end, number, confidence in results.tolist():
+            start, end = start + shift, end + shift
+            iri, types, support = (None, (), 0) if number == ABSENT else entity(number)
+            candidates = self._candidates(verdict, row, options.candidates) if options.candidates else ()
+            mentions.append(Mention(start, end, text[start:end], iri, confidence, types, support, candidates))
+        return mentions
+
+    def _judge(self, passes: Passes, biographies: tuple[Biography, ...], lists_all: bool) -> _Verdict:
+        model, is_baseline = self.model, self.model.kind == "single"
+        biographies = biographies if self._projects else ()
         first = passes.first()
         first_probabilities = select(model.kind, model.first_pass, first.matrix, first.bounds)
-        biographies = window.biographies if self._projects else ()
-        second = passes.second(first, first_probabilities, biographies, keep_all=model.kind == "single")
+        second = passes.second(first, first_probabilities, biographies, keep_all=is_baseline)
         probabilities = select(model.kind, model.second_pass, second.matrix, second.bounds)
+        if self.index.has_own_names:
+            probabilities = believe_own_names(second, probabilities)
         choices = choose(passes.spots, second.pairs, probabilities)
+        if is_baseline:
+            # A baseline picks among the candidates and rejects none, so the tagger alone decides on spans.
+            choices["probability"] = passes.spots["probability"]
         if lists_all:
             # The pruned candidates are scored only to be shown, so that asking for them changes no link.
-            everything = passes.second(first, first_probabilities, biographies, keep_all=True)
             known = dict(zip(second.pairs.tolist(), probabilities.tolist(), strict=True))
-            second, probabilities = (
-                everything,
-                np.array([known.get(pair, 0.0) for pair in everything.pairs.tolist()]),
-            )
-        return _Verdict(passes.spots, second, probabilities, choices)
-
-    def _link_window(self, window: Window, document: Document, options: LinkOptions) -> Iterator[Mention]:
-        verdict = self._judge(window, document.language or DEFAULT_LANGUAGE, options.candidates > 0)
-        spots, choices = verdict.spots, verdict.choices
-        threshold = self.model.threshold if options.confidence is None else options.confidence
-        if self.model.kind == "single":
-            # A baseline picks among the candidates and rejects none, so the tagger alone decides on spans.
-            choices["probability"] = spots["probability"] * (choices["entity"] != ABSENT)
-        is_linked = (choices["probability"] >= threshold) & (choices["entity"] != ABSENT)
-        rows = np.flatnonzero(spots["end"] <= window.end)
-        if window.given is None:
-            rank = np.where(is_linked, 1 + choices["probability"], spots["probability"] * options.nil)[rows]
-            order = (-rank).argsort(kind="stable")[: np.count_nonzero(rank >= _LEAST_NIL)]
-            rows = np.flatnonzero(_apart(spots, rows[order], len(window.tokens)))
-        text, entity, shift = document.text, self.index.entity, window.shift
-        columns = (spots["start"], spots["end"], is_linked, choices["entity"], choices["probability"])
-        for row, start, end, linked, number, probability in zip(
-            rows.tolist(), *(column[rows].tolist() for column in columns), strict=True
-        ):
-            start, end = start + shift, end + shift
-            candidates = self._candidates(verdict, row, options.candidates) if options.candidates else ()
-            if linked:
-                iri, types, support = entity(number)
-                yield Mention(
-                    start, end, text[start:end], iri, round(probability, 4), types, support, candidates
-                )
-            else:
-                unknown = max(float(spots[row]["probability"] - choices[row]["total"]), 0.0)
-                yield Mention(start, end, text[start:end], None, round(unknown, 4), candidates=candidates)
+            second = passes.second(first, first_probabilities, biographies, keep_all=True)
+            probabilities = np.array([known.get(pair, 0.0) for pair in second.pairs.tolist()])
+        return _Verdict(second, probabilities, choices)
 
     def _candidates(self, verdict: _Verdict, row: int, most: int) -> tuple[Candidate, ...]:
         pairs, bounds, matrix = verdict.scored
@@ -179,24 +165,3 @@ def _latest_names(mentions: list[Mention]) -> list[str]:
     """Return the full names met last, by which a later window resolves short ones."""
     latest = (mention.text for mention in reversed(mentions[-50 * _MOST_CARRIED :]) if " " in mention.text)
     return list(dict.fromkeys(latest))[:_MOST_CARRIED]
-
-
-def _as_given(given: Sequence[Mention], linked: list[Mention], text: str) -> tuple[Mention, ...]:
-    """Give each given span, unchanged, the link of the tokens that it covers."""
-    linked.sort(key=lambda mention: (mention.start, mention.end))
-    starts = [mention.start for mention in linked]
-    results = []
-    for span in given:
-        near = bisect_left(starts, span.start)
-        overlapping = [
-            other
-            for other in linked[max(near - 8, 0) : near + 8]
-            if other.start < span.end and span.start < other.end
-        ]
-        nearest = min(
-            overlapping,
-            key=lambda other: abs(other.start - span.start) + abs(other.end - span.end),
-            default=Mention(0, 0, ""),
-        )
-        results.append(nearest._replace(start=span.start, end=span.end, text=text[span.start : span.end]))
-    return tuple(results)

@@ -19,6 +19,8 @@ class LinkOptions:
     """How many candidates to list on each mention, with their scores."""
     nil: bool = False
     """Also report names that the knowledge base lacks. Given spans are always reported."""
+    concepts: bool = False
+    """Also link common nouns that Wikipedia often links, such as "inflation". It needs anchor counts."""
 
     def __post_init__(self) -> None:
         if self.confidence is not None and not 0 <= self.confidence <= 1:

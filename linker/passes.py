@@ -9,14 +9,17 @@ from linker.candidates import CANDIDATES, propose, score_entities, score_names
 from linker.coherence import score_agreement, score_coherence
 from linker.context import choose, find_antecedents, gather_context, widen
 from linker.index.reader import Index
-from linker.languages import Language
-from linker.spotting import Passage, find_spots
-from linker.tagger import Tagger, span_features, tag, trust_own_names
+from linker.spotting import Passage
+from linker.tagger import trust_names
 from linker.textual import TextVector, score_texts, vectorise
 from lodcore.compiled import Array
+from lodcore.hashing import ABSENT
 
-LEAST_MENTION = 0.03
-"""The tagger's probability below which a spot gets no candidates."""
+_LEAST_MENTION = 0.03
+_OWN_NAME_BELIEF = 0.9
+_OWN_NAME_COLUMNS = [
+    features.NAMES.index(name) for name in ("by_own", "via_english", "commonness", "mention")
+]
 _NO_PAIRS = np.zeros(0, features.PAIR)
 
 
@@ -37,24 +40,25 @@ class Biography(NamedTuple):
     end: int
 
 
-def tagged_spots(
-    passage: Passage, language: Language, index: Index, tagger: Tagger, given: Array | None = None
-) -> Array:
-    """Return a passage's spots with the tagger's verdicts. `given` spans are mentions whatever it says."""
-    spots = find_spots(passage, index, given)
-    tag(spots, span_features(spots, passage, language.tags, index, tagger.vocabulary), tagger)
-    if given is None:
-        trust_own_names(spots, passage)
-    else:
-        spots["probability"], spots["is_given"] = 1, 1
-    return spots
-
-
-def favour_handles(spots: Array, biographies: tuple[Biography, ...]) -> None:
-    """A profile is evidence that its handle names somebody."""
+def settle_mentions(spots: Array, passage: Passage, biographies: tuple[Biography, ...]) -> Array:
+    """Correct the tagger by what it cannot know, and tell which spots deserve candidates."""
+    trust_names(spots, passage)
     for biography in biographies:
+        # A profile is evidence that its handle names somebody.
         is_handle = (spots["start"] == biography.handle_start) & (spots["end"] == biography.handle_end)
         spots["probability"][is_handle] = np.maximum(spots["probability"][is_handle], 0.95)
+    return np.asarray(spots["probability"] >= _LEAST_MENTION)
+
+
+def believe_own_names(scored: Scored, probabilities: Array) -> Array:
+    """Give a name that the user added at least its share of the name's counts. The model decides the rest.
+
+    No training can show the model such names: they may be like no title, on an entity that nothing links to.
+    """
+    factors = scored.matrix[:, _OWN_NAME_COLUMNS]
+    least = _OWN_NAME_BELIEF * factors.prod(axis=1)
+    spots = scored.pairs["spot"]
+    return np.asarray(least + (1 - np.bincount(spots, least)[spots]) * probabilities, np.float32)
 
 
 class Passes:
@@ -64,7 +68,7 @@ class Passes:
         self.spots, self._passage, self._index = spots, passage, index
         self._text: TextVector = vectorise(passage, index.vectors)
 
-    def _score_locally(self, pairs: Array) -> tuple[Array, Scored]:
+    def _score_locally(self, pairs: Array) -> Scored:
         index, spots = self._index, self.spots
         scores, matrix = features.new_features(len(pairs))
         bounds = features.spot_bounds(pairs, len(spots))
@@ -73,15 +77,16 @@ class Passes:
             scores, matrix, pairs, spots, self._passage, index.entities, index.strings, index.evidence
         )
         score_texts(scores, pairs, spots, self._text, index.vectors)
-        features.fill_gaps(matrix, bounds, features.LOCAL_GAPS)
-        return scores, Scored(pairs, bounds, matrix)
+        return Scored(pairs, bounds, matrix)
 
     def first(self) -> Scored:
         """Propose candidates and score them by name, text and class."""
         index = self._index
-        return self._score_locally(
+        scored = self._score_locally(
             propose(self.spots, self._passage, index.names, index.entities, index.strings, CANDIDATES)
-        )[1]
+        )
+        features.fill_gaps(scored.matrix, scored.bounds, features.LOCAL_GAPS)
+        return scored
 
     def second(
         self,
@@ -107,7 +112,12 @@ class Passes:
             index.names,
             keep_all,
         )
-        scores, scored = self._score_locally(pairs)
+        scores, matrix = features.new_features(len(pairs))
+        scored, is_new = Scored(pairs, features.spot_bounds(pairs, len(spots)), matrix), sources == ABSENT
+        if len(first.matrix):
+            first.matrix.take(sources, 0, matrix, "clip")
+        if is_new.any():
+            matrix[is_new] = self._score_locally(pairs.compress(is_new)).matrix
         score_coherence(
             scores,
             pairs,
@@ -119,11 +129,11 @@ class Passes:
             index.vectors.topics,
         )
         score_agreement(scores, pairs, sources, probabilities, spots, choices, antecedents)
-        features.fill_gaps(scored.matrix, scored.bounds, features.CONTEXT_GAPS)
+        features.fill_gaps(scored.matrix, scored.bounds, features.ALL_GAPS)
         return scored
 
     def _project(self, biographies: tuple[Biography, ...], choices: Array, antecedents: Array) -> Array:
-        """Make a biography's entities candidates of its handle, and the name that opens it its longer name."""
+        """Make a biography's entities candidates of its handle, and its opening the longer name."""
         spots, projected = self.spots, []
         for biography in biographies:
             handles = np.flatnonzero(

@@ -9,8 +9,8 @@ from linker.index import layout
 from linker.index.reader import Index
 from linker.languages import DEFAULT_LANGUAGE, language_code, language_files, language_key, load_language
 from linker.languages.detection import detect_language
-from linker.similarity import set_pattern, similarity
-from linker.spotting import CLIPPED, LEAST_SOUND_SIMILARITY, SOUNDED, find_spots, prepare
+from linker.similarity import set_pattern
+from linker.spotting import CLIPPED, LEAST_SOUND_SIMILARITY, SOUNDED, find_spots, prepare, sound_similarity
 from lodcore.compiled import Array, kernel
 from lodcore.hashing import ABSENT, find
 from lodcore.tokens import code_points, tokenize
@@ -28,20 +28,18 @@ def _completions(entities: Array, strings: Array, spelling: Array, length: int) 
     matches = np.zeros(len(entities), np.bool_)
     for number in range(len(entities)):
         place, same = entities[number]["spelling"], 0
-        while (
-            same < min(length, np.int64(place["length"])) and strings[place["start"] + same] == spelling[same]
-        ):
+        while same < min(length, place["length"]) and strings[place["start"] + same] == spelling[same]:
             same += 1
         matches[number] = same == length
     return matches
 
 
 @kernel
-def _similarities(numbers: Array, entities: Array, strings: Array, spelling: Array, length: int) -> Array:
-    masks, found = np.empty(128, np.int64), np.empty(len(numbers))
+def _similarities(entries: Array, entities: Array, strings: Array, spelling: Array, length: int) -> Array:
+    masks, found = np.empty(128, np.int64), np.empty(len(entries))
     set_pattern(masks, spelling, length)
-    for row in range(len(numbers)):
-        found[row] = similarity(masks, length, strings, entities[numbers[row]]["spelling"], False)
+    for row in range(len(entries)):
+        found[row] = sound_similarity(masks, length, entries[row], entities, strings)
     return found
 
 
@@ -87,9 +85,7 @@ def search(
         entries = index.names.entries[start : start + size]
         trust = np.full(size, _TRUST.get(lookup, 1.0))
         if lookup == SOUNDED:
-            likeness = _similarities(
-                entries["entity"].astype(np.int64), index.entities, index.strings, spelling, length
-            )
+            likeness = _similarities(entries, index.entities, index.strings, spelling, length)
             trust *= likeness**8 * (likeness > LEAST_SOUND_SIMILARITY)
         elif lookup != CLIPPED:
             exact.update(entries["entity"][entries["kinds"] & layout.WHOLE != 0].tolist())
@@ -109,7 +105,9 @@ def search(
         if weight > 0 and (not types or types & set(index.entity(n).types))
     }
     best, total = sorted(kept, key=kept.__getitem__, reverse=True)[:limit], sum(kept.values())
-    likeness = _similarities(np.array(best, np.int64), index.entities, index.strings, spelling, length)
+    titles = np.zeros(len(best), layout.NAME)
+    titles["entity"], titles["kinds"] = best, layout.LABEL
+    likeness = _similarities(titles, index.entities, index.strings, spelling, length)
     return [
         # An entity that only resembles the name is never a sure match, however few its rivals.
         (

@@ -4,37 +4,63 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, inner, kernel, loop
 
 Selector = Mapping[str, Array]
 
 
-@kernel
-def _layer(inputs: Array, weights: Array, bias: Array, floor: float) -> Array:
-    """Return `max(inputs @ weights + bias, floor)`, on one core. Further columns of `inputs` are not read."""
-    outputs = np.empty((len(inputs), len(bias)), np.float32)
-    for row in range(len(inputs)):
-        output = outputs[row]
-        for unit in range(len(bias)):
-            output[unit] = bias[unit]
-        for column in range(len(weights)):
-            value = inputs[row, column]
-            if value != 0:
-                for unit in range(len(bias)):
-                    output[unit] += value * weights[column, unit]
-        for unit in range(len(bias)):
-            output[unit] = max(output[unit], np.float32(floor))
-    return outputs
+@inner
+def _layer(inputs: Array, weights: Array, bias: Array, outputs: Array, columns: Array) -> None:
+    """Write `max(inputs @ weights + bias, 0)`. Half of the inputs are zero, and skipped."""
+    count = 0
+    for column in range(len(weights)):
+        columns[count] = column
+        count += inputs[column] != 0
+    for unit in range(len(outputs)):
+        outputs[unit] = bias[unit]
+    for start in range(0, count - 3, 4):
+        a, b, c, d = columns[start], columns[start + 1], columns[start + 2], columns[start + 3]
+        in_a, in_b, in_c, in_d = inputs[a], inputs[b], inputs[c], inputs[d]
+        for unit in range(len(outputs)):
+            outputs[unit] += (
+                in_a * weights[a, unit]
+                + in_b * weights[b, unit]
+                + in_c * weights[c, unit]
+                + in_d * weights[d, unit]
+            )
+    for column in columns[count - count % 4 : count]:
+        value = inputs[column]
+        for unit in range(len(outputs)):
+            outputs[unit] += value * weights[column, unit]
+    for unit in range(len(outputs)):
+        outputs[unit] = max(outputs[unit], np.float32(0))
+
+
+@loop
+def _forward(
+    matrix: Array,
+    weights: tuple[Array, ...],
+    biases: tuple[Array, ...],
+    hidden: Array,
+    columns: Array,
+    odds: Array,
+) -> None:
+    first, second = hidden[: len(biases[0])], hidden[len(biases[0]) :]
+    for row in range(len(matrix)):
+        _layer(matrix[row], weights[0], biases[0], first, columns)
+        _layer(first, weights[1], biases[1], second, columns)
+        odds[row] = biases[2][0]
+        for unit in range(len(second)):
+            odds[row] += second[unit] * weights[2][unit, 0]
 
 
 def _network(selector: Selector, matrix: Array) -> Array:
-    hidden = _layer(
-        _layer(matrix, selector["weights0"], selector["bias0"], 0.0),
-        selector["weights1"],
-        selector["bias1"],
-        0.0,
-    )
-    return _layer(hidden, selector["weights2"], selector["bias2"], -30.0).reshape(-1)
+    """Two hidden layers, without BLAS, whose threads would fight with the other workers for the cores."""
+    weights = selector["weights0"], selector["weights1"], selector["weights2"]
+    biases = selector["bias0"], selector["bias1"], selector["bias2"]
+    odds, hidden = np.empty(len(matrix), np.float32), np.empty(len(biases[0]) + len(biases[1]), np.float32)
+    _forward(matrix, weights, biases, hidden, np.empty(matrix.shape[1], np.uint16), odds)
+    return odds
 
 
 def _svm(selector: Selector, matrix: Array) -> Array:

@@ -1,11 +1,9 @@
 """String similarity by edit distance, with Myers's bit-parallel algorithm."""
 
-import numpy as np
-
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, Record, loop
 
 
-@kernel
+@loop
 def set_pattern(masks: Array, spelling: Array, length: int) -> None:
     """Note in 128 `masks` where each letter stands in a spelling of at most 63."""
     masks[:] = 0
@@ -13,9 +11,9 @@ def set_pattern(masks: Array, spelling: Array, length: int) -> None:
         masks[spelling[place]] |= 1 << place
 
 
-@kernel
-def similarity(masks: Array, length: int, strings: Array, place: Array, within: bool) -> float:
-    """Return 1 less the edits per letter from the pattern to a string or, if `within`, to its nearest part."""
+@loop
+def similarity(masks: Array, length: int, strings: Array, place: Record, within: bool) -> float:
+    """Return 1 less the edits per letter to a string or, if `within`, to its nearest part."""
     if length == 0:
         return 0.0
     rises, falls, distance = -1, 0, length
@@ -28,4 +26,4 @@ def similarity(masks: Array, length: int, strings: Array, place: Array, within: 
         least = min(least, distance)
         up = up << 1 | (0 if within else 1)
         rises, falls = down << 1 | ~(diagonal | up), up & diagonal
-    return 1 - least / length if within else float(1 - distance / max(length, np.int64(place["length"])))
+    return 1 - least / length if within else float(1 - distance / max(length, int(place["length"])))

@@ -5,22 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from linker import keys
-from linker.casing import ALL_LOWER, read_casing
+from linker.casing import ALL_LOWER, ALL_UPPER, read_casing
 from linker.index import layout
 from linker.index.layout import Names
 from linker.index.names import prefix_bit
 from linker.index.reader import Index
-from linker.index.variants import COUNTRY, PLACE, case_of
+from linker.index.variants import COUNTRY, FIRST_NON_LATIN, PLACE, case_of
 from linker.languages import DEFAULT_LANGUAGE, FUNCTION_WORD, LEGAL_FORM, Language, language_key
 from linker.similarity import set_pattern, similarity
 from lodcore import tokens as shapes
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, Record, inner, kernel, loop
 from lodcore.hashing import ABSENT, find, find_all, mix
 from ontology.classes import COARSE_CLASSES
 
 # The ways in which a span finds a row of the dictionary
 ENGLISH, LOCAL, STEMMED, CLIPPED, SOUNDED = range(5)
 LOOKUPS = 5
+# Why a span is a spot: it may be a name, it is a name of the user's own, or the caller said so.
+SPOTTED, TRUSTED, GIVEN = range(3)
 
 SPOT = np.dtype(
     [
@@ -43,7 +45,8 @@ SPOT = np.dtype(
         ("words", "u1"),
         ("length", "u1"),
         ("coarse", "u1"),
-        ("is_given", "u1"),
+        ("source", "u1"),
+        ("is_miscased", "u1"),  # if so, it is read as capitalised
     ],
     align=True,
 )
@@ -53,9 +56,9 @@ _ENGLISH_KEY = language_key(DEFAULT_LANGUAGE)
 _LONGEST_SPAN = 16
 _LONGEST_GUESS = 6
 _SUMMARISED = 12
+_CONCEPT_LINKS, _CONCEPT_PROBABILITY = 3, 0.08
 # Up to this many tokens, a text may be a post whose writer did not care for capitals.
 _SHORT_TEXT = 70
-_FIRST_NON_LATIN = 0x370
 _SHORTEST_COMPOUND_PART = 4
 
 
@@ -98,21 +101,21 @@ def prepare(points: Array, tokens: Array, language: Language) -> Passage:
     )
 
 
-@kernel
+@loop
 def _has_other_script(tokens: Array) -> bool:
     count = 0
     for token in tokens:
-        count += token["shape"] <= shapes.CASELESS and token["char"] >= _FIRST_NON_LATIN
+        count += token["shape"] <= shapes.CASELESS and token["char"] >= FIRST_NON_LATIN
     return count > 0
 
 
-@kernel
+@inner
 def _may_go_on(prefixes: Array, value: np.uint64, space: int, language: np.uint64) -> bool:
     byte, bits = prefix_bit(prefixes, mix(keys.name_key(value, space, language), np.uint64(keys.PREFIX)))
     return bool(prefixes[byte] & bits == bits)
 
 
-@kernel
+@inner
 def _may_end(tokens: Array, last: int) -> bool:
     """A name ends in a word, or in the point of "U.S.", the plus of "C++" or the mark of "Yahoo!"."""
     token = tokens[last]
@@ -127,15 +130,15 @@ def _may_end(tokens: Array, last: int) -> bool:
     return bool(token["letters"] != 0 or (token["char"] == ord(".") and is_short))
 
 
-@kernel
-def _is_joiner(token: Array) -> bool:
+@inner
+def _is_joiner(token: Record) -> bool:
     char = token["char"]
     return bool(
         char == ord("-") or char == ord(".") or char == ord("'") or char == ord("&") or char == ord("_")
     )
 
 
-@kernel
+@inner
 def _clipped_row(passage: Passage, table: Array, last: int, stem: np.uint64, buffer: Array) -> int:
     """Find a name without its legal form, its ending, or the noun that is joined to it."""
     token = passage.tokens[last]
@@ -156,8 +159,16 @@ def _clipped_row(passage: Passage, table: Array, last: int, stem: np.uint64, buf
     return ABSENT
 
 
-@kernel
-def _look_up(spot: Array, passage: Passage, table: Array, buffer: Array) -> bool:
+@inner
+def _best_kinds(names: Names, row: int) -> int:
+    """Return the kinds of name by which a row's first entity is in it."""
+    if row == ABSENT or names.rows[row]["length"] == 0:
+        return 0
+    return int(names.entries[names.rows[row]["start"]]["kinds"])
+
+
+@inner
+def _look_up(spot: Record, passage: Passage, names: Names, buffer: Array) -> bool:
     """Fill in a span's letters and its rows. Tell whether it has any."""
     tokens, first, last = passage.tokens, spot["first"], spot["last"]
     letters = before_last = stem = sound = np.uint64(0)
@@ -169,7 +180,7 @@ def _look_up(spot: Array, passage: Passage, table: Array, buffer: Array) -> bool
             words, length = words + 1, length + token["end"] - token["start"]
             before_last, last_word = letters, position
             is_unknown = token["shape"] != shapes.LOWER and passage.roles[position] != FUNCTION_WORD
-            unknown += is_unknown and token["char"] >= _FIRST_NON_LATIN
+            unknown += is_unknown and token["char"] >= FIRST_NON_LATIN
         letters = letters * token["power"] + token["letters"]
         if len(passage.stems):
             stem = stem * passage.stems[position]["power"] + passage.stems[position]["value"]
@@ -181,37 +192,42 @@ def _look_up(spot: Array, passage: Passage, table: Array, buffer: Array) -> bool
         tokens[last]["end"],
         case_of(tokens, first, last),
     )
-    rows = spot["rows"]
+    rows, table = spot["rows"], names.table
     rows[ENGLISH] = find(table, keys.name_key(letters, keys.EXACT, _ENGLISH_KEY))
     rows[LOCAL] = rows[STEMMED] = rows[CLIPPED] = rows[SOUNDED] = ABSENT
     if passage.language != _ENGLISH_KEY:
         rows[LOCAL] = find(table, keys.name_key(letters, keys.EXACT, passage.language))
-    if (stem and rows[LOCAL] == ABSENT) or (spot["case"] == layout.LOWER_CASE and stem):
+    is_title = _best_kinds(names, rows[LOCAL]) & (layout.LABEL | layout.REDIRECT)
+    if stem and (not is_title or spot["case"] == layout.LOWER_CASE):
         rows[STEMMED] = find(table, keys.name_key(stem, keys.STEM, passage.language))
-    if spot["case"] != layout.LOWER_CASE and rows[LOCAL] == ABSENT:
+    if spot["case"] != layout.LOWER_CASE and not is_title:
         rows[CLIPPED] = _clipped_row(passage, table, last_word, before_last, buffer)
-    if sound and unknown and passage.roles[first] != FUNCTION_WORD and passage.roles[last] != FUNCTION_WORD:
+    has_plain_end = passage.roles[first] == FUNCTION_WORD or passage.roles[last] == FUNCTION_WORD
+    if sound and unknown and not (is_title or has_plain_end):
         rows[SOUNDED] = find(table, keys.name_key(sound, keys.SOUND, _ENGLISH_KEY))
     return max(rows[ENGLISH], rows[LOCAL], rows[STEMMED], rows[CLIPPED], rows[SOUNDED]) != ABSENT
 
 
-@kernel
-def sound_similarity(masks: Array, length: int, entry: Array, entities: Array, strings: Array) -> float:
+@inner
+def sound_similarity(masks: Array, length: int, entry: Record, entities: Array, strings: Array) -> float:
     """Return how like a span's spelling is to a name that has the same consonants."""
     place = entities[entry["entity"]]["spelling"]
     return similarity(masks, length, strings, place, entry["kinds"] & (layout.LABEL | layout.BARE) == 0)
 
 
-@kernel
-def _summarise(spot: Array, names: Names) -> None:
+@inner
+def _summarise(spot: Record, names: Names) -> None:
     """Add up the first entries of the span's best row."""
-    row = ABSENT
+    row, has_whole = ABSENT, False
     for lookup in (SOUNDED, CLIPPED, STEMMED, ENGLISH, LOCAL):
-        row = spot["rows"][lookup] if spot["rows"][lookup] != ABSENT else row
+        kinds = _best_kinds(names, spot["rows"][lookup])
+        is_whole = kinds & layout.WHOLE and lookup != SOUNDED
+        if kinds and (is_whole or not has_whole or lookup == ENGLISH):
+            row, has_whole = spot["rows"][lookup], has_whole or is_whole != 0
     if row == ABSENT:
         return
     start = np.int64(names.rows[row]["start"])
-    for position in range(start, start + min(np.int64(names.rows[row]["length"]), _SUMMARISED)):
+    for position in range(start, start + min(names.rows[row]["length"], _SUMMARISED)):
         entry = names.entries[position]
         if position == start:
             spot["fame"], spot["coarse"] = entry["weight"], entry["coarse"]
@@ -226,8 +242,20 @@ def _summarise(spot: Array, names: Names) -> None:
             spot["seen"] += entry["seen"]
 
 
-@kernel
-def _is_plausible(spot: Array, passage: Passage) -> bool:
+@inner
+def is_concept(spot: Record) -> bool:
+    """Tell a common noun that Wikipedia's editors often link, such as "inflation"."""
+    is_linked = spot["linked"] >= _CONCEPT_LINKS and spot["linked"] > _CONCEPT_PROBABILITY * spot["seen"] > 0
+    return bool(is_linked and spot["case"] == layout.LOWER_CASE)
+
+
+@inner
+def _is_careless(passage: Passage, position: int) -> bool:
+    return bool(len(passage.tokens) <= _SHORT_TEXT or passage.casing[position]["style"] == ALL_LOWER)
+
+
+@inner
+def _is_plausible(spot: Record, passage: Passage) -> bool:
     """Tell whether a known name deserves the tagger's time. Most lower-case words of careful text do not."""
     first, last = spot["first"], spot["last"]
     token = passage.tokens[first]
@@ -249,13 +277,12 @@ def _is_plausible(spot: Array, passage: Passage) -> bool:
         or (token["shape"] == shapes.NUMBER and first == last)
     ):
         return False
-    is_careless = len(passage.tokens) <= _SHORT_TEXT or passage.casing[first]["style"] == ALL_LOWER
     is_adjective = spot["rows"][STEMMED] != ABSENT and COUNTRY <= spot["coarse"] <= PLACE
-    return bool(is_careless or is_adjective or spot["kinds"] & layout.OWN)
+    return bool(_is_careless(passage, first) or is_adjective or spot["kinds"] & layout.OWN)
 
 
 @kernel
-def _spans(passage: Passage, prefixes: Array) -> Array:
+def _spans(passage: Passage, prefixes: Array, wants_lower_case: bool) -> Array:
     """Return the first and last token of spans that may be names, and whether their capitals suggest one."""
     tokens = passage.tokens
     spans, count = np.empty((len(tokens) * _LONGEST_SPAN, 3), np.int32), 0
@@ -269,6 +296,9 @@ def _spans(passage: Passage, prefixes: Array) -> Array:
         )
         if opening["shape"] == shapes.LOWER and passage.roles[first] == FUNCTION_WORD and not is_run:
             continue
+        # In careful English a name has a capital among its first words, which saves most look-ups.
+        is_careful = not (wants_lower_case or len(passage.stems) or in_tag or _is_careless(passage, first))
+        capitals = 0
         letters = stem = sound = np.uint64(0)
         words, joiners, is_known = 0, 0, True
         for last in range(first, min(first + _LONGEST_SPAN, len(tokens))):
@@ -278,6 +308,10 @@ def _spans(passage: Passage, prefixes: Array) -> Array:
             if last > first and token["flags"] & shapes.STARTS_LINE:
                 is_run = False
             is_capital = shapes.TITLE <= token["shape"] <= shapes.MIXED
+            capitals += shapes.TITLE <= token["shape"] <= shapes.CASELESS
+            following = tokens[min(last + 1, len(tokens) - 1)]
+            if is_careful and capitals == 0 and following["shape"] == shapes.LOWER:
+                break
             words += token["flags"] & shapes.AFTER_SPACE
             joiners = 0 if is_capital or in_tag else joiners + 1
             is_short = token["shape"] != shapes.PUNCTUATION and token["end"] - token["start"] <= 3
@@ -294,7 +328,7 @@ def _spans(passage: Passage, prefixes: Array) -> Array:
                     else is_capital or token["char"] == ord(".") or (is_attached and not is_short)
                 )
                 spans[count, 0], spans[count, 1], spans[count, 2] = first, last, is_run and ends_well
-                count += is_known or (is_run and ends_well)
+                count += (is_known and (capitals > 0 or not is_careful)) or (is_run and ends_well)
             if is_known and token["shape"] != shapes.PUNCTUATION:
                 letters = letters * token["power"] + token["letters"]
                 is_known = _may_go_on(prefixes, letters, keys.EXACT, _ENGLISH_KEY)
@@ -315,13 +349,15 @@ def _spans(passage: Passage, prefixes: Array) -> Array:
 
 
 @kernel
-def _describe(spans: Array, passage: Passage, names: Names, entities: Array, strings: Array) -> Array:
+def _describe(
+    spans: Array, passage: Passage, names: Names, entities: Array, strings: Array, concepts: bool
+) -> Array:
     spots, count = np.zeros(len(spans) + 1, SPOT), 0
     buffer, masks = np.empty(keys.LONGEST_SPELLING, np.int32), np.empty(128, np.int64)
     for row in range(len(spans)):
         spot = spots[count]
         spot["first"], spot["last"] = spans[row, 0], spans[row, 1]
-        is_known = _look_up(spot, passage, names.table, buffer)
+        is_known = _look_up(spot, passage, names, buffer)
         if spot["rows"][SOUNDED] != ABSENT:
             length = keys.spell(passage.points, spot["start"], spot["end"], passage.letters, buffer)
             set_pattern(masks, buffer, length)
@@ -336,17 +372,30 @@ def _describe(spans: Array, passage: Passage, names: Names, entities: Array, str
                 spot["rows"][SOUNDED] = ABSENT
         if is_known:
             _summarise(spot, names)
-        if spans[row, 2] or (is_known and _is_plausible(spot, passage)):
+            style = passage.casing[spot["first"]]["style"]
+            spot["is_miscased"] = not spot["case_kinds"] or style in (ALL_UPPER, ALL_LOWER)
+        spot["source"] = GIVEN if spans[row, 2] == GIVEN else SPOTTED
+        if spans[row, 2] or (is_known and (_is_plausible(spot, passage) or (concepts and is_concept(spot)))):
             count += 1
         elif is_known:
             spots[count] = spots[len(spans)]
     return spots[:count]
 
 
-def find_spots(passage: Passage, index: Index, given: Array | None = None) -> Array:
-    """Return the passage's spots in the order of their tokens, or only the `given` spans of tokens."""
-    if given is None:
-        spans = _spans(passage, index.names.prefixes)
-    else:
-        spans = np.column_stack([given, np.ones(len(given))]).astype(np.int32)
-    return _describe(spans, passage, index.names, index.entities, index.strings)
+def find_spots(
+    passage: Passage, index: Index, given: Array | None = None, *, concepts: bool = False
+) -> Array:
+    """Return the passage's spots in the order of their tokens.
+
+    `given` spans of tokens replace the spots that they overlap. The others remain, as their context.
+    """
+    spans = _spans(passage, index.names.prefixes, index.has_own_names or concepts)
+    if given is not None:
+        is_taken = np.zeros(len(passage.tokens) + 1, bool)
+        for first, last in given.tolist():
+            is_taken[first + 1 : last + 2] = True
+        taken = is_taken.cumsum()
+        free = spans[taken[spans[:, 0]] == taken[spans[:, 1] + 1]]
+        spans = np.concatenate([free, np.column_stack([given, np.full(len(given), GIVEN)])], dtype=np.int32)
+        spans = spans[np.lexsort((spans[:, 1], spans[:, 0]))]
+    return _describe(spans, passage, index.names, index.entities, index.strings, concepts)

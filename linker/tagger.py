@@ -11,9 +11,9 @@ import numpy as np
 from linker.index import layout
 from linker.index.reader import Index
 from linker.languages import FUNCTION_WORD
-from linker.spotting import LOOKUPS, Passage
+from linker.spotting import ENGLISH, GIVEN, LOOKUPS, TRUSTED, Passage, is_concept
 from lodcore import tokens as shapes
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, inner, kernel, loop, prefetch
 from lodcore.hashing import ABSENT, find, mix
 from ontology.classes import COARSE_CLASSES
 
@@ -24,7 +24,7 @@ OUTPUTS = len(COARSE_CLASSES)
 
 # What is known of a token
 _WORD, _CASE, _TAG, _SUFFIX, _AS_FIRST, _AS_LAST, _ALONE, _LOCAL_CASE, _SHAPE = range(9)
-# Each is (0 for the span's first token or 1 for its last, an offset from it, what is known of the token there).
+# Each is (0 for the span's first token or 1 for its last, an offset from it, a trait of the token there).
 _TEMPLATES = np.array(
     [(end, 0, trait) for end in (0, 1) for trait in (_WORD, _CASE, _TAG, _SUFFIX, _ALONE, _LOCAL_CASE)]
     + [(0, 0, _AS_FIRST), (1, 0, _AS_LAST)]
@@ -84,36 +84,31 @@ def _traits(passage: Passage, vocabulary: Array, tags: Array, usage_table: Array
     return traits
 
 
-@kernel
+@inner
 def _bucket(value: float) -> int:
     return int(np.log2(1 + value))
 
 
-@kernel
+@inner
 def _row(template: int, value: int) -> int:
-    return int(max(np.int64(mix(np.uint64(template), np.uint64(value)) & np.uint64(FEATURE_ROWS - 1)), 1))
+    return max(int(np.int64(mix(np.uint64(template), np.uint64(value))) & (FEATURE_ROWS - 1)), 1)
 
 
-@kernel
+@inner
 def _overlaps(spots: Array, row: int) -> int:
-    """Return bits for the known names that contain, begin, end or cross a spot, and for the well-linked ones."""
+    """Return bits for names that contain, begin, end or cross a spot, and for a title that contains it."""
     spot, bits = spots[row], 0
     other = row
     while other > 0 and spots[other - 1]["first"] > spot["first"] - 8:
         other -= 1
     while other < len(spots) and spots[other]["first"] <= spot["last"]:
         rival = spots[other]
-        if (
-            other != row
-            and rival["last"] >= spot["first"]
-            and rival["kinds"] & layout.WHOLE
-            and rival["words"] > 1
-        ):
-            if rival["letters"] != spot["letters"]:
-                contains = rival["first"] <= spot["first"] and rival["last"] >= spot["last"]
-                is_inside = rival["first"] >= spot["first"] and rival["last"] <= spot["last"]
-                place = 0 if contains else 3 if not is_inside else 1 if rival["first"] == spot["first"] else 2
-                bits |= 1 << place | (contains and rival["kinds"] & (layout.LABEL | layout.BARE) != 0) << 4
+        is_name = rival["kinds"] & layout.WHOLE and rival["words"] > 1
+        if is_name and rival["last"] >= spot["first"] and rival["letters"] != spot["letters"]:
+            contains = rival["first"] <= spot["first"] and rival["last"] >= spot["last"]
+            is_inside = rival["first"] >= spot["first"] and rival["last"] <= spot["last"]
+            place = 0 if contains else 3 if not is_inside else 1 if rival["first"] == spot["first"] else 2
+            bits |= 1 << place | (contains and rival["kinds"] & (layout.LABEL | layout.BARE) != 0) << 4
         other += 1
     return bits
 
@@ -121,7 +116,7 @@ def _overlaps(spots: Array, row: int) -> int:
 @kernel
 def _features(spots: Array, passage: Passage, traits: Array, evidence: Array) -> Array:
     tokens = passage.tokens
-    features, values = np.zeros((len(spots), _FEATURES), np.int32), np.empty(_SPAN_FEATURES, np.int64)
+    features, values = np.zeros((len(spots), _FEATURES), np.uint16), np.empty(_SPAN_FEATURES, np.int64)
     numbers = 0
     for token in tokens:
         numbers += token["shape"] == shapes.NUMBER
@@ -186,7 +181,7 @@ def span_features(spots: Array, passage: Passage, tags: Array, index: Index, voc
     )
 
 
-@kernel
+@inner
 def read_outputs(hidden: Array, output: Array, bias: Array, result: Array) -> None:
     """Write the probability of a mention to `result[0]`, and those of the classes to the rest."""
     total = 0.0
@@ -201,19 +196,16 @@ def read_outputs(hidden: Array, output: Array, bias: Array, result: Array) -> No
         result[unit] /= total
 
 
-@kernel
-def tag(spots: Array, features: Array, tagger: Tagger) -> None:
-    """Fill in each spot's `probability` and `classes`."""
-    sums, hidden, result = (
-        np.empty(HIDDEN, np.int16),
-        np.empty(HIDDEN, np.float32),
-        np.empty(OUTPUTS, np.float32),
-    )
+@loop
+def _tag(spots: Array, features: Array, tagger: Tagger, sums: Array, hidden: Array, result: Array) -> None:
     for row in range(len(spots)):
-        sums[:] = 0
+        for position in range(HIDDEN):
+            sums[position] = 0
         for feature in range(features.shape[1]):
-            for position in range(HIDDEN):
-                sums[position] += tagger.embeddings[features[row, feature], position]
+            prefetch(tagger.embeddings, features[min(row + 1, len(spots) - 1), feature] * HIDDEN)
+            embedding = tagger.embeddings[features[row, feature]]
+            for position in range(len(sums)):
+                sums[position] += embedding[position]
         for position in range(HIDDEN):
             hidden[position] = max(np.float32(sums[position]) + tagger.hidden_bias[position], np.float32(0))
         read_outputs(hidden, tagger.output, tagger.output_bias, result)
@@ -222,18 +214,33 @@ def tag(spots: Array, features: Array, tagger: Tagger) -> None:
             spots[row]["classes"][unit] = result[unit]
 
 
-@kernel
-def trust_own_names(spots: Array, passage: Passage) -> None:
-    """A name from the user's own vocabulary is a mention, even a lower-case term that no newspaper would mark.
+def tag(spots: Array, features: Array, tagger: Tagger) -> None:
+    """Fill in each spot's `probability` and `classes`."""
+    _tag(
+        spots,
+        features,
+        tagger,
+        np.empty(HIDDEN, np.int16),
+        np.empty(HIDDEN, np.float32),
+        np.empty(OUTPUTS, np.float32),
+    )
 
-    A single common word must be written as the vocabulary writes it, and not only because it opens a sentence.
+
+@loop
+def trust_names(spots: Array, passage: Passage) -> None:
+    """Make mentions of given spans, and of the user's own names, even terms that no newspaper would mark.
+
+    A single common word must be written as the vocabulary writes it, and not only to open a sentence.
     """
     covered_to = -1
     for row in range(len(spots)):
         spot = spots[row]
+        if spot["source"] == GIVEN:
+            spot["probability"] = 1
+            continue
         if (
             not spot["kinds"] & layout.OWN
-            or spot["rows"][0] == ABSENT
+            or spot["rows"][ENGLISH] == ABSENT
             or passage.roles[spot["last"]] == FUNCTION_WORD
         ):
             continue
@@ -247,8 +254,12 @@ def trust_own_names(spots: Array, passage: Passage) -> None:
             is_part |= spots[other]["kinds"] & layout.OWN != 0 and spots[other]["letters"] != spot["letters"]
             other += 1
         if not is_part and passage.tokens[spot["last"]]["char"] != ord("."):
-            spot["probability"], spot["is_given"], covered_to = (
-                max(spot["probability"], 0.98),
-                1,
-                spot["last"],
-            )
+            spot["probability"], spot["source"], covered_to = 1, TRUSTED, spot["last"]
+
+
+@loop
+def trust_concepts(spots: Array) -> None:
+    """Make mentions of the common nouns that are worth a link. The tagger knows only names."""
+    for spot in spots:
+        if is_concept(spot) and spot["probability"] < 0.5 and spot["source"] != GIVEN:
+            spot["probability"], spot["source"] = 1, TRUSTED

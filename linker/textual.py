@@ -8,7 +8,7 @@ from linker import keys
 from linker.index import layout
 from linker.index.layout import TOPICS, Vectors
 from linker.spotting import Passage
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, Integer, Record, inner, kernel, loop, prefetch
 
 _WEIGHTED_TERM = np.dtype([("term", "i4"), ("weight", "f4")])
 
@@ -21,12 +21,12 @@ class TextVector(NamedTuple):
     topics: Array
 
 
-@kernel
-def _slot(weights: Array, term: int) -> int:
+@inner
+def _slot(weights: Array, term: Integer) -> int:
     slot = term & (len(weights) - 1)
     while weights[slot]["term"] != term and weights[slot]["weight"] != 0:
         slot = (slot + 1) & (len(weights) - 1)
-    return slot
+    return int(slot)
 
 
 @kernel
@@ -59,7 +59,7 @@ def _vectorise(hashes: Array, vectors: Vectors) -> tuple[Array, Array, Array]:
     return terms, weights, topics
 
 
-@kernel
+@inner
 def normalise(topics: Array) -> None:
     square = 1e-9
     for topic in range(TOPICS):
@@ -73,16 +73,16 @@ def vectorise(passage: Passage, vectors: Vectors) -> TextVector:
     return TextVector(*_vectorise(keys.term_hashes(passage.points, passage.tokens, passage.letters), vectors))
 
 
-@kernel
-def topic_cosine(topics: Array, entity_topics: Array, entity: int) -> float:
+@inner
+def topic_cosine(topics: Array, entity_topics: Array, entity: Integer) -> float:
     total = np.float32(0)
     for topic in range(TOPICS):
         total += topics[topic] * entity_topics[entity, topic]
     return float(total / 127)
 
 
-@kernel
-def _cosine(weights: Array, place: Array, entries: Array) -> float:
+@inner
+def _cosine(weights: Array, place: Record, entries: Array) -> float:
     total = np.float32(0)
     for position in range(place["start"], place["start"] + place["length"]):
         total += weights[_slot(weights, np.int64(entries[position] >> 8))]["weight"] * np.float32(
@@ -91,10 +91,16 @@ def _cosine(weights: Array, place: Array, entries: Array) -> float:
     return float(total / 255)
 
 
-@kernel
+@loop
 def score_texts(scores: Array, pairs: Array, spots: Array, text: TextVector, vectors: Vectors) -> None:
     """Fill in the three cosines, the expanded one, and how much of the rest of the title is in the text."""
     for pair in range(len(pairs)):
+        prefetch(vectors.rows, 4 * pairs[min(pair + 4, len(pairs) - 1)]["entity"])
+        coming = pairs[min(pair + 2, len(pairs) - 1)]["entity"]
+        prefetch(vectors.topics, coming * TOPICS)
+        for kind in range(4):
+            prefetch(vectors.entries, vectors.rows[4 * coming + kind]["start"])
+            prefetch(vectors.entries, vectors.rows[4 * coming + kind]["start"] + 16)
         score, spot, entity = scores[pair], spots[pairs[pair]["spot"]], pairs[pair]["entity"]
         abstract = vectors.rows[4 * entity + layout.ABSTRACT_TEXT]
         score["has_abstract"] = abstract["length"] > 0

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, kernel, loop
 
 SLOT = np.dtype([("key", "u8"), ("value", "i4")])
 ABSENT = -1
 
 
-@kernel
+@loop
 def mix(first: int | np.integer, second: int | np.integer) -> np.uint64:
     """Combine two hashes, in order, into one that is never zero."""
     value = (np.uint64(first) * np.uint64(0x9E3779B97F4A7C15)) ^ np.uint64(second)
@@ -26,7 +26,7 @@ def new_table(capacity: int) -> Array:
     return np.zeros(size, SLOT)
 
 
-@kernel
+@loop
 def slot_of(table: Array, key: np.uint64) -> int:
     """Return the slot that holds a non-zero key, or the free slot where it belongs."""
     mask = len(table) - 1
@@ -36,14 +36,14 @@ def slot_of(table: Array, key: np.uint64) -> int:
     return int(slot)
 
 
-@kernel
+@loop
 def find(table: Array, key: np.uint64) -> int:
     """Return a key's value, or `ABSENT`."""
     entry = table[slot_of(table, key)]
     return int(entry["value"]) if entry["key"] != 0 else ABSENT
 
 
-@kernel
+@loop
 def put(table: Array, key: np.uint64, value: int) -> None:
     """Set a key's value."""
     entry = table[slot_of(table, key)]
@@ -60,7 +60,7 @@ def find_all(table: Array, keys: Array) -> Array:
     return values
 
 
-@kernel
+@loop
 def put_all(table: Array, keys: Array, values: Array) -> None:
     """Set each key's value. The last of equal keys wins."""
     for position in range(len(keys)):

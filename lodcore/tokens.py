@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from lodcore.compiled import Array, cached_array, kernel
+from lodcore.compiled import Array, Record, cached_array, inner, kernel
 from lodcore.hashing import mix
 
 TOKEN = np.dtype(
@@ -97,14 +97,14 @@ def tokenize_all(texts: Sequence[str]) -> tuple[Array, Array, Array]:
     return points, tokens, np.searchsorted(tokens["start"], starts)
 
 
-@kernel
+@inner
 def _kind(points: Array, position: int, characters: Array) -> int:
     if position < 0 or position >= len(points):
         return _SPACE
     return int(characters[min(points[position], _LAST_CHARACTER)]["kind"])
 
 
-@kernel
+@inner
 def _url_end(points: Array, start: int, word_end: int, characters: Array) -> int:
     """Return the end of the URL or e-mail address that begins with this word, else `start`."""
     position, dots, last_dot, at_sign = word_end, 0, word_end, False
@@ -133,7 +133,7 @@ def _url_end(points: Array, start: int, word_end: int, characters: Array) -> int
     return position
 
 
-@kernel
+@inner
 def _word_end(points: Array, start: int, in_tag: bool, characters: Array) -> int:
     previous = _kind(points, start, characters)
     for position in range(start + 1, len(points)):
@@ -150,8 +150,8 @@ def _word_end(points: Array, start: int, in_tag: bool, characters: Array) -> int
     return len(points)
 
 
-@kernel
-def _fill(token: Array, points: Array, characters: Array) -> None:
+@inner
+def _fill(token: Record, points: Array, characters: Array) -> None:
     word, letters, power = np.uint64(0), np.uint64(0), np.uint64(1)
     radix = np.uint64(RADIX)
     lower = upper = caseless = 0
@@ -183,7 +183,7 @@ def _fill(token: Array, points: Array, characters: Array) -> None:
     token["char"], token["shape"] = first["first"], shape
 
 
-@kernel
+@inner
 def _ends_sentence(tokens: Array, last: int) -> bool:
     if tokens[last]["char"] in (ord('"'), ord(")")) and last > 0:
         last -= 1

@@ -11,7 +11,7 @@ from kb.knowledge_base import Draft, Generation, KnowledgeBase
 from lexicon_rdf import builtin
 from linker.index import index_folder, is_current, update_index
 from linker.options import LinkOptions
-from lodcore.document import Document
+from lodcore.document import Document, Expansion, Mention
 from lodcore.errors import InputError, LimitError
 from lodcore.settings import Settings
 
@@ -114,13 +114,14 @@ class Lodlink:
     def _model(self) -> "Model":
         from linker.model import SHIPPED, Model
 
-        return Model.load(SHIPPED)
+        return Model.load(Path(self.settings.model) if self.settings.model else SHIPPED)
 
     def _check(self, document: Document) -> None:
         length = len(document.text)
         if length > self.settings.max_text_chars:
             raise LimitError(f"the text has {length} characters, and {self.settings.cite('max_text_chars')}")
-        for span in (*document.mentions, *document.expansions):
+        spans: tuple[Mention | Expansion, ...] = (*document.mentions, *document.expansions)
+        for span in spans:
             if not 0 <= span.start <= span.end <= length:
                 raise InputError(
                     f"the span {span.start}-{span.end} is not inside its text of {length} characters"

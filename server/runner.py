@@ -104,8 +104,7 @@ class _Start:
         app = create_app(service)
         service.annotate(_WARMING_TEXT[: self.settings.max_text_chars])
         service.linker().lookup("Berl", prefix=True)
-        if service.kb.is_starter:
-            _notices.info("Using the starter knowledge base; `lodlink load` builds your own.")
+        service.kb.note_starter()
         _notices.info("Serving on %s", self.address)
         _notices.setLevel(logging.WARNING)
         return app

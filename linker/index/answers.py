@@ -105,7 +105,7 @@ class Answers:
 
     def _query(self, name: str) -> str:
         if name == "facts" and self.scope is None:
-            found = (row[0].value for row in self._store.query(_query_text("properties")))  # type: ignore[union-attr, index]
+            found = (row[0].value for row in self._store.query(_query_text("properties")))  # type: ignore[union-attr]
             unread = [iri for iri in found if iri not in _read_properties() and _is_about_entities(iri)]
             return _bound(name, [("property", unread)])
         if self.scope is None or name == "superclasses":

@@ -25,7 +25,7 @@ _VOCABULARIES = "|".join(
 _DBPEDIA = r"http://([a-z-]+\.)?dbpedia\.org/resource/"
 _NO_ENTITY = re.compile(
     rf"{_VOCABULARIES}|{re.escape(vocab.BASE)}(lexicon|document|graph|source)/|_:"
-    rf"|{_DBPEDIA}((Category|Kategorie|Категория|श्रेणी|Template|File|Portal|Wikipedia):|.*__\d+$|.*\?dbpv=)"
+    rf"|{_DBPEDIA}((Category|Kategorie|Категория|श्रेणी|Template|File|Portal|Wikipedia):|.*__\d+$|.*_\(disambiguation\)$|.*\?dbpv=)"
 )
 _IN_DBPEDIA = re.compile(_DBPEDIA)
 _LIST = re.compile(rf"{_DBPEDIA}(Lists?_of_|\d{{4}}[_–])")
@@ -147,10 +147,10 @@ class Entities:
                     )
         members = defaultdict(list)
         # Another language's page lends its class only to an entity that has none.
-        for number, classes in (borrowed | own).items():
-            members[classes].append(number)
-        for classes, numbers in members.items():
-            lines = sorted((ancestors(name, parents) for name in classes), key=_specific_first)
+        for number, direct in (borrowed | own).items():
+            members[direct].append(number)
+        for direct, numbers in members.items():
+            lines = sorted((ancestors(name, parents) for name in direct), key=_specific_first)
             closure = tuple(dict.fromkeys(name for line in lines for name in line))
             if f"{vocab.DBO}Person" in closure:
                 closure = tuple(name for name in closure if name not in _ABOVE_PERSON)

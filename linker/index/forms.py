@@ -56,13 +56,13 @@ def read_forms(arrays: Arrays, answers: Answers, entities: Entities) -> Iterator
         is_curated = (is_own[numbers] | is_skos) & has_vocabulary | is_hand_picked
         kinds = np.where(is_main | is_own[numbers] & ~is_skos, layout.LABEL, layout.ALIAS)
         kinds = np.where(_among(redirects, keys), layout.REDIRECT, kinds)
-        kinds |= is_curated * (layout.CURATED | is_own[numbers] * layout.OWN)
+        # Among the starter's names, an alias that the user added cannot be told from the others.
+        is_users = is_own[numbers] | (is_skos & (not is_hand_picked))
+        kinds |= is_curated * (layout.CURATED | is_users * layout.OWN)
         counts, seen = is_curated * _CURATED_COUNT, is_curated * _CURATED_SEEN
         yield from _by_language(names, languages, numbers, kinds, counts, seen)
-        # One's own entities go by their names in a text of any language, and those are filed as English.
-        foreign = np.where(
-            is_own[numbers] & (languages != DEFAULT_LANGUAGE) & (languages != ""), numbers, ABSENT
-        )
+        # One's own names hold in a text of any language, and those are filed as English.
+        foreign = np.where(is_users & (languages != DEFAULT_LANGUAGE) & (languages != ""), numbers, ABSENT)
         yield from _by_language(
             names, np.full(len(names), DEFAULT_LANGUAGE), foreign, kinds, counts / 2, seen / 2
         )
@@ -120,7 +120,7 @@ def _anchors(answers: Answers, entities: Entities, units: dict[str, float]) -> I
             names,
             languages,
             entities.find_changed(subjects),
-            np.where(is_counted, layout.ANCHOR, layout.ALIAS | layout.CURATED),
+            np.where(is_counted, layout.ANCHOR, layout.ALIAS | layout.CURATED | layout.OWN),
             np.where(is_counted, counts, _CURATED_COUNT),
             np.where(is_counted, occurrences, _CURATED_SEEN),
         )

@@ -36,10 +36,10 @@ def compile_graph(arrays: Arrays, answers: Answers, entities: Entities) -> None:
     _replace(arrays, "in_link", entities, targets, sources, priority, MOST_IN_LINKS)
 
     # A relation stands once for each fact that states it, in both rows. A hub keeps those to other hubs.
-    subjects, objects = _ends(np.concatenate(facts))
+    sources, targets = _ends(np.concatenate(facts))
     if answers.scope is not None:
-        subjects, objects = _without_echoes(subjects, objects, entities.is_stale)
-    owners, others = np.concatenate([subjects, objects]), np.concatenate([objects, subjects])
+        sources, targets = _without_echoes(sources, targets, entities.is_stale)
+    owners, others = np.concatenate([sources, targets]), np.concatenate([targets, sources])
     _replace(
         arrays, "relation", entities, owners, others, 1 + entities.records["degree"][others], MOST_RELATIONS
     )

@@ -13,7 +13,7 @@ from linker.index.rows import replace_entries, run_starts
 from linker.index.variants import case_of, initials, name_variants
 from linker.index.vectors import Texts
 from linker.languages import DEFAULT_LANGUAGE, language_key, role_table, suffix_table
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, inner, kernel
 from lodcore.hashing import ABSENT, find_all, mix
 from lodcore.tokens import PUNCTUATION, tokenize_all
 
@@ -24,7 +24,7 @@ _SOUNDED = layout.LABEL | layout.BARE | layout.SURNAME | layout.CURATED
 _PREFIX_BITS_PER_ENTITY = 64
 
 
-@kernel
+@inner
 def prefix_bit(prefixes: Array, key: np.uint64) -> tuple[int, int]:
     """Return the byte and the two bits that stand for a key in the Bloom filter."""
     bits = (1 << np.int64(key & np.uint64(7))) | (1 << np.int64((key >> np.uint64(3)) & np.uint64(7)))
@@ -144,6 +144,8 @@ def compile_names(arrays: Arrays, answers: Answers, entities: Entities, texts: T
     name_keys, entries = np.concatenate(dictionary.keys), np.concatenate(dictionary.entries)
     del dictionary
     rows, entries = _merge(_row_numbers(arrays, name_keys), entries.astype(NAME, copy=False))
+    if (entries["kinds"] & layout.OWN).any():
+        arrays.figures["has_own_names"] = True
     owners = entries["entity"]
     fame = np.sqrt(1 + np.maximum(records["popularity"], records["degree"]) + records["names"])
     kind_bits = np.arange(1 << layout.KIND_BITS)[:, None] >> np.arange(layout.KIND_BITS) & 1

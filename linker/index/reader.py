@@ -1,5 +1,6 @@
 """An opened index."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from linker.index.arrays import Arrays
 from linker.index.layout import FEW_ENTITIES, TOPICS, Graph, Names, Vectors, iri_keys
+from lodcore.compiled import Array
 from lodcore.hashing import ABSENT, find_all
 from ontology.iri import respell
 
@@ -37,10 +39,10 @@ class Index:
             arrays["term_topics"].reshape(-1, TOPICS),
             arrays["topics"].reshape(-1, TOPICS),
         )
+        self.has_own_names = bool(arrays.figures.get("has_own_names"))
+        self.is_small = len(self.entities) < FEW_ENTITIES
         has_edges = len(self.in_links.entries) > len(self.entities) / 10
-        self.evidence = np.array(
-            [bool(arrays.figures["anchor_units"]), has_edges, len(self.entities) < FEW_ENTITIES], np.float32
-        )
+        self.evidence = np.array([bool(arrays.figures["anchor_units"]), has_edges, self.is_small], np.float32)
         """Whether the knowledge base has counts, has links, and is small."""
         self.entity = lru_cache(maxsize=50_000)(self._entity)
 
@@ -48,7 +50,11 @@ class Index:
         record, string = self.entities[number], self._arrays.string
         return Entity(string(record["iri"]), tuple(string(record["types"]).split()), int(record["support"]))
 
+    def numbers(self, iris: Sequence[str]) -> Array:
+        """Return the entities that valid IRIs stand for, through redirects and `owl:sameAs`, or `ABSENT`."""
+        return find_all(self._arrays["entity_table"], iri_keys(iris))
+
     def number(self, iri: str) -> int | None:
-        """Return the number of the entity that an IRI stands for, through redirects and `owl:sameAs`."""
-        number = int(find_all(self._arrays["entity_table"], iri_keys([respell(iri)]))[0])
+        """Return the entity that an IRI stands for, in any spelling."""
+        number = int(self.numbers([respell(iri)])[0])
         return None if number == ABSENT else number

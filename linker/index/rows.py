@@ -29,7 +29,7 @@ def _rows_naming(rows: Array, entities: Array, is_stale: Array) -> Array:
 def replace_entries(
     arrays: Arrays, name: str, owners: Array, entries: Array, is_stale: Array, longest: int
 ) -> None:
-    """Drop the entries of stale entities, add `entries` to the rows `owners`, and keep each row's heaviest."""
+    """Drop the entries of stale entities, add `entries` to the rows `owners`, and keep the heaviest."""
     rows, old = arrays[f"{name}_rows"], arrays[f"{name}_entries"]
     is_changed = _rows_naming(rows, old["entity"].copy(), is_stale)
     is_changed[owners] = True

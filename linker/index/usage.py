@@ -4,7 +4,7 @@ import numpy as np
 
 from linker.index.arrays import Arrays
 from linker.index.layout import USAGE
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, loop
 from lodcore.hashing import ABSENT, find, new_table, put
 from lodcore.tokens import CASELESS, LOWER, STARTS_SENTENCE, TITLE
 from ontology.classes import COARSE_CLASSES
@@ -15,7 +15,7 @@ _LOWER, _CAPITALISED, _FIRST, _LAST, _ALONE = 0, 1, 2, 2 + _CLASSES, 2 + 2 * _CL
 _WORDS_PER_ENTITY, _MOST_WORDS = 2, 4_000_000
 
 
-@kernel
+@loop
 def _tally(table: Array, tallies: Array, used: int, words: Array, columns: Array) -> int:
     for position in range(len(words)):
         row = find(table, words[position])

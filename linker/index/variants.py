@@ -4,7 +4,7 @@ import numpy as np
 
 from linker.index import layout
 from linker.languages import LEGAL_FORM
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, inner, kernel
 from lodcore.hashing import find
 from lodcore.tokens import AFTER_SPACE, CASELESS, LOWER, MIXED, NUMBER, PUNCTUATION, RADIX, TITLE, UPPER
 from ontology.classes import COARSE_CLASSES
@@ -17,11 +17,12 @@ UNKNOWN, PERSON, COUNTRY, PLACE, TEAM, ORGANISATION, EVENT = map(
 VARIANT = np.dtype(
     [("form", "i4"), ("first", "i4"), ("last", "i4"), ("gap", "i4"), ("resume", "i4"), ("kind", "i4")]
 )
+FIRST_NON_LATIN = 0x370
 _MOST_VARIANTS = 12
 _MOST_WORDS = 6
 
 
-@kernel
+@inner
 def case_of(tokens: Array, first: int, last: int) -> int:
     """Tell how a span is written."""
     has_upper = has_lower = False
@@ -32,25 +33,30 @@ def case_of(tokens: Array, first: int, last: int) -> int:
     return layout.LOWER_CASE if not has_upper else layout.TITLE_CASE if has_lower else layout.UPPER_CASE
 
 
-@kernel
+@inner
 def initials(tokens: Array, first: int, last: int) -> tuple[np.uint64, int]:
     """Return the letters that the capitals of a span spell, and how many they are."""
     value, count = np.uint64(0), 0
     for position in range(first, last + 1):
-        if TITLE <= tokens[position]["shape"] <= MIXED:
-            value = value * np.uint64(RADIX) + np.uint64(tokens[position]["char"])
+        token = tokens[position]
+        # Cyrillic capitalises only the first word of a name: "Европейски съюз" is "ЕС".
+        is_word = (
+            token["shape"] == LOWER and token["char"] >= FIRST_NON_LATIN and token["end"] - token["start"] > 2
+        )
+        if is_word or TITLE <= token["shape"] <= MIXED:
+            value = value * np.uint64(RADIX) + np.uint64(token["char"])
             count += 1
     return value, count
 
 
-@kernel
+@inner
 def _add(variants: Array, count: int, form: int, first: int, last: int, kind: int) -> int:
     variant = variants[count]
     variant["form"], variant["first"], variant["last"], variant["kind"] = form, first, last, kind
     return count + 1
 
 
-@kernel
+@inner
 def _bare_end(tokens: Array, first: int, last: int, roles: Array) -> int:
     """Return the last token before a qualifier or a legal form: "Paris, Texas", "Apple Inc."."""
     for position in range(first + 1, last + 1):
@@ -68,7 +74,7 @@ def name_variants(tokens: Array, bounds: Array, kinds: Array, classes: Array, ro
     starts = np.empty(_MOST_WORDS + 2, np.int64)
     count = 0
     for form in range(len(kinds)):
-        first, last, kind, coarse = bounds[form], bounds[form + 1] - 1, np.int64(kinds[form]), classes[form]
+        first, last, kind, coarse = bounds[form], bounds[form + 1] - 1, int(kinds[form]), classes[form]
         if last < first:
             continue
         count = _add(variants, count, form, first, last, kind)
@@ -97,7 +103,7 @@ def name_variants(tokens: Array, bounds: Array, kinds: Array, classes: Array, ro
                 count = _add(variants, count, form, starts[words - 2], end, layout.SURNAME)
                 count = _add(variants, count, form, first, end, layout.SHORTENED)
                 variants[count - 1]["gap"], variants[count - 1]["resume"] = starts[1], final
-        elif coarse == TEAM or coarse == ORGANISATION or coarse == EVENT or coarse == COUNTRY:
+        elif coarse in (TEAM, ORGANISATION, EVENT, COUNTRY):
             for word in range(1, min(words, 4)):
                 if tokens[starts[word - 1]]["shape"] != LOWER:
                     count = _add(variants, count, form, first, starts[word] - 1, layout.HEAD)
@@ -105,10 +111,7 @@ def name_variants(tokens: Array, bounds: Array, kinds: Array, classes: Array, ro
                     count = _add(variants, count, form, starts[words - word], end, layout.TAIL)
             if coarse == TEAM and words > 2 and tokens[starts[1]]["shape"] == TITLE:
                 count = _add(variants, count, form, starts[1], starts[2] - 1, layout.TAIL)
-        if (
-            coarse != PERSON
-            and ends_in_name
-            and initials(tokens, first, end)[1] >= (2 if coarse == COUNTRY else 3)
-        ):
+        is_body = coarse == COUNTRY or (coarse == ORGANISATION and not ends_in_name)
+        if coarse != PERSON and (ends_in_name or is_body) and initials(tokens, first, end)[1] >= 3 - is_body:
             count = _add(variants, count, form, first, end, layout.ACRONYM)
     return variants[:count]

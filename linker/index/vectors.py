@@ -193,7 +193,7 @@ def _store(
 
 
 def _term_topics(ranges: Array, entries: Array, buckets: int) -> Array:
-    """Factor the term-document matrix. Multiplying by it and by its transpose expands a text by related terms."""
+    """Factor the term-document matrix. Projecting a text on the factors brings in related terms."""
     term_topics = np.zeros((buckets, TOPICS), np.int8)
     ranges = ranges[ranges["length"] == _KEPT_TERMS[layout.RELATED_TEXT]][:_MOST_FOR_TOPICS]
     if len(ranges) < _FEWEST_FOR_TOPICS:

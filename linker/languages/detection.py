@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from linker.languages import DEFAULT_LANGUAGE, FUNCTION_WORD, language_files, role_table
-from lodcore.compiled import Array, kernel
+from lodcore.compiled import Array, loop
 from lodcore.hashing import find
 from lodcore.tokens import CASELESS, IN_TAG, LOWER
 
@@ -16,7 +16,7 @@ _FEWEST_PLAIN_WORDS = 5
 _CLEAR_SHARE = 0.2
 
 
-@kernel
+@loop
 def _count(tokens: Array, roles: Array, first_letter: int, last_letter: int) -> tuple[int, int, int]:
     """Count the words in a script, its function words, and all words that are surely no names."""
     in_script = function_words = plain_words = 0

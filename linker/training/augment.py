@@ -15,10 +15,11 @@ _TOKENISED = re.compile(r" [.,] ")
 _NEEDLESS_SPACE = re.compile(r""" (?=[.,;:!?%)](?:\s|$)|'s\b|n't\b|' )|(?<=[($]) """)
 _QUOTED = re.compile(r'"( )[^"]*?( )"')
 _SENTENCE_BREAK = re.compile(r'(?<=[a-z] [."])\n')
+_LINE = r"\S.*?(?:(?<=\w{3}[.!?।])(?= )|$|(?=\n))"
 _POST_CHARACTERS = (40, 220)
 
 
-def _edited(gold: Gold, edits: Iterable[Edit]) -> Gold:
+def edited(gold: Gold, edits: Iterable[Edit]) -> Gold:
     """Apply replacements that do not overlap, and move the spans along."""
     edits, text = sorted(set(edits)), gold.document.text
     ends = [end for _, end, _ in edits]
@@ -46,7 +47,7 @@ def detokenised(gold: Gold) -> Gold:
     edits = [(*match.span(), "") for match in _NEEDLESS_SPACE.finditer(text)]
     edits += [(*match.span(group), "") for match in _QUOTED.finditer(text) for group in (1, 2)]
     edits += [(*match.span(), " ") for match in _SENTENCE_BREAK.finditer(text)]
-    return _edited(gold, edits)
+    return edited(gold, edits)
 
 
 def recased(gold: Gold, case: str) -> Gold:
@@ -57,18 +58,18 @@ def recased(gold: Gold, case: str) -> Gold:
     else:
         changed = getattr(text, case)()
     return (
-        _edited(gold._replace(document=gold.document._replace(text=changed)), [])
+        edited(gold._replace(document=gold.document._replace(text=changed)), [])
         if len(changed) == len(text)
         else gold
     )
 
 
 def excerpt(gold: Gold, random: Random) -> Gold | None:
-    """Return one line of a document, as a text of the length of a post."""
+    """Return one sentence of a document, as a text of the length of a post."""
     shortest, longest = _POST_CHARACTERS
     lines = [
         match.span()
-        for match in re.finditer(r".+", gold.document.text)
+        for match in re.finditer(_LINE, gold.document.text)
         if shortest <= len(match[0]) <= longest
     ]
     if len(lines) < 3:
@@ -81,7 +82,7 @@ def excerpt(gold: Gold, random: Random) -> Gold | None:
         document=gold.document._replace(mentions=inside),
         ignored=tuple(span for span in gold.ignored if start <= span[0] and span[1] <= end),
     )
-    return _edited(part, [(0, start, ""), (end, len(gold.document.text) + 1, "")])
+    return edited(part, [(0, start, ""), (end, len(gold.document.text) + 1, "")])
 
 
 def with_tags(gold: Gold, random: Random) -> Gold:
@@ -106,14 +107,14 @@ def with_tags(gold: Gold, random: Random) -> Gold:
         else:
             tag = "#" + random.choice(["".join(words), "".join(words), "".join(words).lower()])
         edits.append((mention.start, mention.end, tag))
-    edited = _edited(gold, edits).document
+    tagged = edited(gold, edits)
     mentions = tuple(
         mention._replace(start=mention.start + 1, text=mention.text[1:])
         if mention.text[:1] in "#@"
         else mention
-        for mention in edited.mentions
+        for mention in tagged.document.mentions
     )
     expansions = tuple(
         Expansion("biography", mentions[n].start - 1, mentions[n].end, name) for n, name in names.items()
     )
-    return _edited(gold, edits)._replace(document=edited._replace(mentions=mentions, expansions=expansions))
+    return tagged._replace(document=tagged.document._replace(mentions=mentions, expansions=expansions))

@@ -9,7 +9,7 @@ import numpy as np
 from linker import features
 from linker.languages import load_language
 from linker.model import Model
-from linker.passes import LEAST_MENTION, Passes, Scored, favour_handles
+from linker.passes import Passes, Scored, settle_mentions
 from linker.selectors import Selector, select
 from linker.tagger import Tagger, span_features, tag
 from linker.training.examples import NO_MENTION, UNKNOWN, Example
@@ -43,10 +43,9 @@ def fit_taggers(examples: Sequence[Example], vocabulary: Array) -> tuple[Tagger,
         raise InputError(
             f"training needs at least {_FEWEST_LINKS} gold links to entities of the knowledge base"
         )
-    weights = np.repeat([each.weight * (not each.is_given) for each in examples], sizes) * (labels != UNKNOWN)
-    targets = np.column_stack(
-        [labels > NO_MENTION, np.concatenate([each.classes for each in examples]), weights]
-    ).astype(np.float32)
+    classes = np.where(labels >= 0, examples[0].full.entities["coarse"][labels.clip(min=0)], 0)
+    weights = np.repeat([not each.is_given for each in examples], sizes) * (labels != UNKNOWN)
+    targets = np.column_stack([labels > NO_MENTION, classes, weights]).astype(np.float32)
     matrix, folds = np.concatenate(blocks), np.repeat([each.source % _FOLDS for each in examples], sizes)
     for fold in range(_FOLDS):
         tagger = fit_tagger(matrix, targets, np.flatnonzero((folds != fold) & (weights > 0)), vocabulary)
@@ -59,16 +58,8 @@ def fit_taggers(examples: Sequence[Example], vocabulary: Array) -> tuple[Tagger,
 
 
 def _likely_spots(example: Example) -> Example:
-    if example.is_given:
-        example.spots["probability"], example.spots["is_given"] = 1, 1
-    favour_handles(example.spots, example.window.biographies)
-    is_kept = example.spots["probability"] >= LEAST_MENTION
-    return replace(
-        example,
-        spots=example.spots[is_kept],
-        labels=example.labels[is_kept],
-        classes=example.classes[is_kept],
-    )
+    is_kept = settle_mentions(example.spots, example.passage, example.window.biographies)
+    return replace(example, spots=example.spots.compress(is_kept), labels=example.labels[is_kept])
 
 
 class _Rows:
@@ -82,12 +73,10 @@ class _Rows:
             if name.removesuffix("_gap") in without
         ]
 
-    def add(self, example: Example, scored: Scored, weights: Array) -> None:
-        is_right = example.labels[scored.pairs["spot"]] == scored.pairs["entity"]
+    def add(self, scored: Scored, is_right: Array, weights: Array) -> None:
+
         is_used = weights > 0
-        self._parts.append(
-            (scored.matrix[is_used, : self._width], is_right[is_used], weights[is_used] * example.weight)
-        )
+        self._parts.append((scored.matrix[is_used, : self._width], is_right[is_used], weights[is_used]))
 
     def fit(self, kind: str) -> Selector:
         matrix, labels, weights = map(np.concatenate, zip(*self._parts, strict=True))
@@ -108,12 +97,10 @@ def fit_selectors(
     random, rows = np.random.default_rng(0), _Rows(features.FIRST_PASS, without)
     for example in examples:
         first = Passes(example.passage, example.spots, example.index).first()
-        labels = example.labels[first.pairs["spot"]]
-        is_plain = (labels != first.pairs["entity"]) & (
-            first.matrix[:, features.NAMES.index("weight_share")] < 0.03
-        )
+        labels, is_right = example.labels[first.pairs["spot"]], example.are_right(first.pairs)
+        is_plain = ~is_right & (first.matrix[:, features.NAMES.index("weight_share")] < 0.03)
         sampled = np.where(is_plain, (random.random(len(labels)) < _PLAIN_SHARE) / _PLAIN_SHARE, 1)
-        rows.add(example, first, sampled * (labels > NO_MENTION))
+        rows.add(first, is_right, sampled * (labels > NO_MENTION))
     first_pass, rows = rows.fit(kind), _Rows(len(features.NAMES), without)
     for example in examples:
         passes = Passes(example.passage, example.spots, example.index)
@@ -121,5 +108,7 @@ def fit_selectors(
         second = passes.second(
             first, select(kind, first_pass, first.matrix, first.bounds), example.window.biographies
         )
-        rows.add(example, second, (example.labels[second.pairs["spot"]] != UNKNOWN) * 1.0)
+        rows.add(
+            second, example.are_right(second.pairs), (example.labels[second.pairs["spot"]] != UNKNOWN) * 1.0
+        )
     return Model(tagger, kind, first_pass, rows.fit(kind), THRESHOLD)

@@ -13,8 +13,11 @@ from linker.formats.gold import Gold
 from linker.index.answers import QUERIES
 from linker.index.compile import compile_base
 from linker.index.reader import Index
+from linker.languages import DEFAULT_LANGUAGE
 from linker.training import augment
-from linker.training.examples import Example, make_examples, names_only
+from linker.training.examples import Example, make_examples
+from linker.training.gold import conform
+from linker.training.stand_ins import StandIns
 
 logger = logging.getLogger("lodlink")
 
@@ -22,7 +25,8 @@ _LEFT_OUT = {
     "without-counts": ("anchors", "support"),
     "labels-only": tuple(set(QUERIES) - {"labels", "other_names"}),
 }
-_POST_CHARACTERS = 400
+_POST_CHARACTERS = 200
+_CASES = ("lower", "lower", "lower", "title", "title", "upper")
 
 
 class Indexes(NamedTuple):
@@ -47,44 +51,49 @@ def poorer_indexes(full: Index, store: Store, folder: Path) -> Indexes:
     return Indexes(full, *(Index(folder / name) for name in (*_LEFT_OUT, "starter")))
 
 
-def _views(gold: Gold, indexes: Indexes, random: Random) -> Iterator[tuple[Gold, Index, bool]]:
+def _views(
+    gold: Gold, indexes: Indexes, stand_ins: StandIns, random: Random
+) -> Iterator[tuple[Gold | None, Index, bool]]:
     """Yield the forms in which one document is seen, each with an index and whether its spans are given."""
 
-    def poorer() -> Index:
-        return random.choice(indexes[1:])
-
-    def any_index() -> Index:
-        return indexes.full if random.random() < 0.7 else poorer()
+    def any_index(full_share: float) -> Index:
+        return indexes.full if random.random() < full_share else random.choice(indexes[1:])
 
     natural, is_short = augment.detokenised(gold), len(gold.document.text) < _POST_CHARACTERS
+    # Gold in other languages is scarce, so more is made of it.
+    plenty = 1 if gold.document.language == DEFAULT_LANGUAGE else 4
     yield gold, indexes.full, False
-    yield natural, poorer(), False
+    yield natural, any_index(0), False
     if natural is not gold:
         yield natural, indexes.full, False
     if random.random() < 0.25:
-        yield natural, any_index(), True
+        yield natural, any_index(0.7), True
     if random.random() < (0.3 if is_short else 0.1):
+        yield augment.recased(natural, random.choice(_CASES)), any_index(0.7), False
+    if random.random() < 0.05 * plenty:
+        yield stand_ins.bare_name(gold.document.language, random), any_index(0.4), random.random() < 0.2
+    parts = [natural] * plenty if is_short else [augment.excerpt(gold, random) for _ in range(6 * plenty)]
+    for part in filter(None, parts):
+        part, chance = augment.detokenised(part), random.random()
+        replaced = stand_ins.substitute(part, random) if is_short or random.random() < 0.5 else part
+        if replaced and chance < 0.3 / plenty:
+            replaced = augment.recased(replaced, random.choice(_CASES))
+        elif replaced and chance < 0.5 / plenty:
+            replaced = augment.with_tags(replaced, random)
         yield (
-            augment.recased(natural, random.choice(["lower", "lower", "upper", "title"])),
-            any_index(),
-            False,
+            replaced,
+            random.choice([indexes.starter, any_index(0.7), any_index(0.7)]),
+            random.random() < 0.1,
         )
-    for _ in range(4):
-        if line := augment.excerpt(gold, random):
-            line, chance = augment.detokenised(line), random.random()
-            if chance < 0.35:
-                line = augment.recased(line, random.choice(["lower", "lower", "title", "title", "upper"]))
-            elif chance < 0.6:
-                line = augment.with_tags(line, random)
-            yield line, any_index(), False
 
 
 def training_examples(complete: Sequence[Gold], partial: Sequence[Gold], indexes: Indexes) -> list[Example]:
     """Return the examples. Gold that leaves names unmarked teaches only the choice among candidates."""
     examples: list[Example] = []
+    full, stand_ins = indexes.full, StandIns(indexes.full)
     for source, gold in enumerate(complete):
-        for view, index, given in _views(names_only(gold, indexes.full), indexes, Random(source)):
-            examples += make_examples(view, source, index, indexes.full, given=given)
+        for view, index, given in _views(conform(gold, full), indexes, stand_ins, Random(source)):
+            examples += make_examples(view, source, index, full, given=given) if view else ()
     for source, gold in enumerate(partial):
-        examples += make_examples(gold, source, indexes.full, indexes.full, given=True)
+        examples += make_examples(conform(gold, full), source, full, full, given=True)
     return examples

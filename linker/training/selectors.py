@@ -15,9 +15,12 @@ from lodcore.compiled import Array
 
 _LAYERS = (64, 32)
 _BATCH = 512
+_DECAY = 0.6
 _RATES = (3e-3, 3e-3, 2e-3, 2e-3, 1e-3, 1e-3, 5e-4, 2e-4)
 _FEWEST_STEPS_PER_RATE = 150
 _SVM_ROWS = 12_000
+# Decay leaves the weights of dead units subnormal, and those are slow to multiply.
+_NEGLIGIBLE = 1e-6
 
 
 def _standardised(matrix: Array) -> tuple[Array, Array, Array]:
@@ -34,7 +37,7 @@ def _fit_network(matrix: Array, labels: Array, weights: Array) -> Selector:
     scaled, mean, scale = _standardised(matrix)
     network = MLPClassifier(
         _LAYERS,
-        alpha=0.05,
+        alpha=_DECAY,
         batch_size=min(_BATCH, len(matrix)),
         random_state=0,
         warm_start=True,
@@ -53,14 +56,14 @@ def _fit_network(matrix: Array, labels: Array, weights: Array) -> Selector:
         strict=True,
     )
     return {
-        f"{name}{depth}": np.ascontiguousarray(array, np.float32)
+        f"{name}{depth}": np.ascontiguousarray(array * (np.abs(array) > _NEGLIGIBLE), np.float32)
         for depth, layer in enumerate(layers)
         for name, array in zip(("weights", "bias"), layer, strict=True)
     }
 
 
 def _fit_svm(matrix: Array, labels: Array, weights: Array) -> Selector:
-    """An RBF machine on a sample, as its cost grows with the square of the rows. Platt's method gives it odds."""
+    """An RBF machine on a sample, as its cost is quadratic. Platt's method gives it odds."""
     scaled, mean, scale = _standardised(matrix)
     order = np.random.default_rng(0).permutation(len(matrix))
     sample, held_out = order[:_SVM_ROWS], order[-_SVM_ROWS:]

@@ -1,4 +1,4 @@
-"""Fits the span tagger by stochastic gradient descent. scikit-learn has no network over sparse rows this wide."""
+"""Fits the span tagger by stochastic gradient descent. scikit-learn has no embedding layer."""
 
 from collections import Counter
 from collections.abc import Iterable

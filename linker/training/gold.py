@@ -1,0 +1,72 @@
+"""Makes gold corpora that follow different conventions fit to train on together."""
+
+from linker.formats.gold import Gold
+from linker.index.reader import Index
+from linker.languages import language_code, load_language
+from linker.languages.detection import detect_language
+from linker.passages import token_spans
+from linker.spotting import find_spots, prepare
+from lodcore.compiled import Array
+from lodcore.document import Mention
+from lodcore.hashing import ABSENT, find_all
+from lodcore.tokens import IN_TAG, LOWER, NUMBER, code_points, tokenize
+
+_CANDIDATES_SEARCHED = 12
+# `lower_share` from which a word is mostly written in lower case.
+_MOSTLY_LOWER = 5
+
+
+def conform(gold: Gold, index: Index) -> Gold:
+    """Return gold that has a language and spans, and links names only."""
+    text, tokens = gold.document.text, tokenize(gold.document.text)
+    language = language_code(gold.document.language or detect_language(text, tokens))
+    gold = gold._replace(document=gold.document._replace(language=language, expansions=()))
+    if gold.entities is None:
+        return _names_only(gold, tokens, index)
+    return _with_spans(
+        gold, find_spots(prepare(code_points(text), tokens, load_language(language)), index), index
+    )
+
+
+def _names_only(gold: Gold, tokens: Array, index: Index) -> Gold:
+    """Drop links on numbers and common nouns, which some corpora have."""
+    shares = index.usage["lower_share"][find_all(index.usage_table, tokens["word"].copy())]
+    is_plain = (tokens["shape"] == NUMBER) | ((tokens["shape"] == LOWER) & (shares >= _MOSTLY_LOWER))
+    spans = token_spans(tokens, [(key.start, key.end) for key in gold.document.mentions]).tolist()
+    kept, ignored = [], list(gold.ignored)
+    for key, (first, last) in zip(gold.document.mentions, spans, strict=True):
+        if first > last or tokens[first]["shape"] == NUMBER:
+            continue
+        if not is_plain[first : last + 1].all():
+            kept.append(key)
+        elif first < last or tokens[first]["flags"] & IN_TAG:
+            ignored.append((key.start, key.end))
+    return gold._replace(document=gold.document._replace(mentions=tuple(kept)), ignored=tuple(ignored))
+
+
+def _with_spans(gold: Gold, spots: Array, index: Index) -> Gold:
+    """Where gold has entities but no spans, an entity's mention is the longest spot that names it."""
+    names, mentions, text = index.names, [], gold.document.text
+    for iri in gold.entities or ():
+        naming = [
+            (int(spot["start"]), int(spot["end"]))
+            for spot in spots
+            for start, length in names.rows[spot["rows"][spot["rows"] != ABSENT]].tolist()
+            if index.number(iri)
+            in names.entries["entity"][start : start + min(length, _CANDIDATES_SEARCHED)].tolist()
+        ]
+        if naming:
+            start, end = max(naming, key=lambda span: span[1] - span[0])
+            mentions.append(Mention(start, end, text[start:end], iri))
+    ignored: list[tuple[int, int]] = []
+    if len(mentions) < len(gold.entities or ()):
+        # A missing entity's name is somewhere among the words that no dictionary has.
+        tokens = tokenize(text)
+        words = load_language(gold.document.language or "").dictionary.look_up(tokens)
+        unknown = tokens[(words["lower_lemma"] == 0) & (tokens["shape"] < NUMBER)]
+        ignored = [
+            (start, end)
+            for start, end in unknown[["start", "end"]].tolist()
+            if not any(mention.start < end and start < mention.end for mention in mentions)
+        ]
+    return Gold(gold.document._replace(mentions=tuple(sorted(mentions))), tuple(ignored), None)

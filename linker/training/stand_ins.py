@@ -1,0 +1,64 @@
+"""Puts other entities in the place of a gold document's own.
+
+Corpora name few entities, and those of their decade. The starter's names, in each of its languages, teach
+the model that a known name is right whoever bears it.
+"""
+
+from collections import defaultdict
+from random import Random
+
+from pyoxigraph import Literal
+
+from kb import starter
+from linker.formats.gold import Gold
+from linker.index.reader import Index
+from linker.training.augment import edited
+from lodcore.document import Document, Mention
+from ontology.vocab import RDFS, SKOS
+
+
+class StandIns:
+    """The starter's names by language and class, for the entities that an index has."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._names: dict[tuple[str | None, int], list[tuple[str, str]]] = defaultdict(list)
+        for subject, predicate, name in starter.triples():
+            if predicate.value in (f"{RDFS}label", f"{SKOS}altLabel") and isinstance(name, Literal):
+                coarse, bare = self._class_of(subject.value), name.value.partition(" (")[0].partition(",")[0]
+                # A short alias may well mean another entity, where nothing in the text speaks for this one.
+                is_clear = predicate.value == f"{RDFS}label" or " " in bare or name.language != "en"
+                if coarse and is_clear and "(" not in name.value:
+                    self._names[name.language, coarse].append((bare, subject.value))
+
+    def _class_of(self, iri: str | None) -> int:
+        number = self._index.number(iri) if iri else None
+        return 0 if number is None else int(self._index.entities[number]["coarse"])
+
+    def substitute(self, gold: Gold, random: Random) -> Gold | None:
+        """Replace each name, but no adjective, with another of its class. Return None if there is none."""
+        edits, iris, previous_end = [], [], 0
+        for key in gold.document.mentions:
+            names = self._names.get((gold.document.language, self._class_of(key.iri)))
+            is_name = key.iri and (gold.document.language != "en" or key.text.replace(" ", "_") in key.iri)
+            iri = key.iri
+            if names and is_name and key.start >= previous_end and not key.text.islower():
+                name, iri = random.choice(names)
+                edits.append((key.start, key.end, name))
+            iris.append(iri)
+            previous_end = max(previous_end, key.end)
+        if not edits:
+            return None
+        result = edited(gold, edits)
+        mentions = tuple(
+            key._replace(iri=iri) for key, iri in zip(result.document.mentions, iris, strict=True)
+        )
+        return result._replace(document=result.document._replace(mentions=mentions))
+
+    def bare_name(self, language: str | None, random: Random) -> Gold | None:
+        """Return a text that is nothing but a name."""
+        groups = [names for (code, _), names in self._names.items() if code == language]
+        if not groups:
+            return None
+        name, iri = random.choice(random.choice(groups))
+        return Gold(Document(name, language=language, mentions=(Mention(0, len(name), name, iri),)), (), None)
