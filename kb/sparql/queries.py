@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, QueryTriples, Store
+from pyoxigraph import DefaultGraph, Literal, NamedNode, QueryTriples, Store
 
 from kb.sparql.dataset import Dataset
 from kb.sparql.inbound import Translator, graph_name, needs_translation
@@ -48,13 +48,11 @@ def run_query(
 
 
 def read_graph(session: Session, folder: str, owner: bool, name: str | None, base: str, format: str) -> bytes:
-    """Return a graph. The default graph is the one that a plain query reads."""
+    """Return a graph. The default graph comes without documents, which putting it back would publish."""
     edge = edge_at(base)
     dataset = session.dataset(folder, owner)
     with session.limits:
-        if name is None:
-            return write_graph(dataset.triples(), format, edge, session.settings)
-        graph = graph_name(name, edge)
+        graph = DefaultGraph() if name is None else graph_name(name, edge)
         if not (dataset.visible([graph]) and dataset.store.contains_named_graph(graph)):
             raise missing_graph(name)
         quads = dataset.store.quads_for_pattern(None, None, None, graph)

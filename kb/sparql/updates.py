@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from pyoxigraph import DefaultGraph, NamedNode, Store, Triple
 
+from kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 from kb.knowledge_base import Draft, KnowledgeBase
 from kb.sources import claim
 from kb.sparql.inbound import Translator, graph_name
@@ -76,6 +77,23 @@ def _default_graph_triples(template: Sequence[Token]) -> list[str]:
     return [join(stretch[stretch[0].text == "." :]) for stretch in stretches if stretch]
 
 
+def _hiding(graphs: list[str], tokens: list[Token]) -> list[Token]:
+    """Keep each `GRAPH ?g` of an operation's WHERE clause out of some graphs."""
+    *_, (start, _) = _blocks(tokens)
+    guarded = tokens[:start]
+    variables: list[str | None] = []
+    for token in tokens[start:]:
+        if token.text == "{":
+            is_any_graph = guarded[-2].key == "GRAPH" and guarded[-1].kind == "variable"
+            variables.append(guarded[-1].text if is_any_graph else None)
+            if is_any_graph:
+                guarded.insert(-2, Token("mark", "{", " "))
+        guarded.append(token)
+        if token.text == "}" and (variable := variables.pop()):
+            guarded += tokenize(f" FILTER({variable} NOT IN ({', '.join(graphs)})) }}")
+    return guarded
+
+
 class _Updater:
     def __init__(self, draft: Draft, translator: Translator, using: str) -> None:
         self.draft = draft
@@ -87,6 +105,9 @@ class _Updater:
         keys = [token.key for _, token in outermost(tokens)]
         if self.using and ("WITH" in keys or "USING" in keys):
             raise InputError("Give the dataset either as parameters or with USING or WITH, not both.")
+        if "INSERT" in keys and "WHERE" in keys and (unnamed := self._unnamed_document_graphs(tokens)):
+            # Merging all graphs into one is a common update, and must not publish private texts.
+            tokens = _hiding(unnamed, tokens)
         match keys:
             case []:
                 return
@@ -106,6 +127,11 @@ class _Updater:
             case _:
                 # The parser also takes keywords that are run together, such as INSERTDATA.
                 raise InputError(f"Not valid SPARQL: an operation cannot begin {join(tokens[:2]).strip()!r}")
+
+    def _unnamed_document_graphs(self, tokens: list[Token]) -> list[str]:
+        request = join(tokens) + self.using
+        graphs = filter(self.draft.store.contains_named_graph, (ALL_DOCUMENTS, PUBLISHED_DOCUMENTS))
+        return [name for name in map(str, graphs) if name not in request]
 
     def _modify(self, tokens: list[Token]) -> None:
         *templates, (pattern_start, _) = _blocks(tokens)

@@ -11,6 +11,7 @@ from ontology.iri import mint
 from ontology.vocab import BASE, ITSRDF, NIF
 
 TEXTS = "SELECT ?text { ?context nif:isString ?text } ORDER BY ?text"
+ALL_DOCUMENTS = mint("graph", "documents")
 
 
 def keep_text(server, id, text):
@@ -59,7 +60,7 @@ def test_no_way_of_asking_shows_a_guest_any_trace(server):
     calls += [("/sparql", {"query": TEXTS, "default-graph-uri": graph}) for graph in graphs]
     calls += [("/sparql", {"query": queries[3], "named-graph-uri": graph}) for graph in graphs]
     calls += [("/store", {"graph": graph}) for graph in graphs]
-    calls += [("/store", {"default": ""}), ("/documents", {})]
+    calls += [("/documents", {})]
 
     def answers(**options):
         return [server.get(path, params=parameters, **options).text for path, parameters in calls]
@@ -97,7 +98,33 @@ def test_a_document_is_published_taken_back_and_deleted(kept):
 def test_offsets_are_published_as_non_negative_integers(kept):
     query = "CONSTRUCT WHERE { ?m nif:beginIndex ?begin }"
     assert '"0"^^xsd:nonNegativeInteger' in kept.get("/sparql", params={"query": query}, owner=True).text
-    assert '"0"^^xsd:nonNegativeInteger' in kept.get("/store?default", owner=True).text
+    assert '"0"^^xsd:nonNegativeInteger' in kept.get("/store?graph=" + ALL_DOCUMENTS, owner=True).text
+
+
+def test_putting_the_default_graph_back_publishes_nothing(kept):
+    turtle = kept.get("/store?default", owner=True).content
+    assert b"Berlin" in turtle
+    assert kept.put("/store?default", data=turtle, headers={"Content-Type": "text/turtle"}, owner=True).ok
+    assert (texts(kept), texts(kept, owner=True)) == ([], ["secret"])
+
+
+@pytest.mark.parametrize(
+    "merge",
+    [
+        "INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } }",
+        "INSERT { ?s ?p ?o } WHERE { GRAPH <urn:g> {} GRAPH?g{ ?s ?p ?o { GRAPH $h {} } } . }",
+        "WITH <urn:all> INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } } ; ADD <urn:all> TO DEFAULT",
+        "DELETE { GRAPH ?g { ?s ?p ?o } } INSERT { ?s ?p ?o } WHERE { GRAPH ?g { ?s ?p ?o } }",
+    ],
+)
+def test_merging_all_graphs_leaves_documents_alone(kept, merge):
+    kept.update("INSERT DATA { GRAPH <urn:g> { <urn:c> nif:isString 'open' } } ; " + merge)
+    assert (texts(kept), texts(kept, owner=True)) == (["open"], ["open", "secret"])
+
+
+def test_an_update_that_names_the_documents_graph_reads_it(kept):
+    kept.update("INSERT { ?s ?p ?o } WHERE { VALUES ?g { <graph/documents> } GRAPH ?g { ?s ?p ?o } }")
+    assert texts(kept) == ["secret"]
 
 
 def test_every_write_needs_the_token(kept):

@@ -189,6 +189,7 @@ def test_a_kept_document_is_nif_with_its_datatypes(get):
 
 def test_every_iri_that_we_mint_dereferences(server):
     dump = server.get("/store?default&format=ntriples", owner=True).text
+    dump += server.get(f"/store?graph={server.url}/graph/documents&format=ntriples", owner=True).text
     dump += server.get("/.well-known/void.nt", owner=True).text
     minted = set(re.findall(f"<({re.escape(server.url)}/(?!describe|store)[^>]+)>", dump))
     kinds = {iri.split("/")[3].partition("#")[0] for iri in minted}
