@@ -58,6 +58,11 @@ def list_documents(store: Store, *, private: bool) -> list[KeptDocument]:
     ]
 
 
+def kept_iris(store: Store) -> set[str]:
+    """Return the IRIs of all kept documents."""
+    return {document.value for document in _documents_in(store, ALL_DOCUMENTS)}
+
+
 def publish(kb: KnowledgeBase, ids: Sequence[str] | None) -> int:
     """Let anyone read some documents, or all for None. Return their number."""
     with kb.write(documents_only=True) as draft:

@@ -4,7 +4,7 @@ import io
 import json
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +16,7 @@ from xopen import xopen
 from xxhash import xxh3_128_hexdigest
 
 from kb.catalogue import Source, records_folder
+from kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 from kb.generation import Generation
 from kb.lines import Lines, Mask, find_in, hashes_of, join, select, to_lines
 from kb.readers.file import COMPRESSED, InputFile, extension_of
@@ -30,6 +31,7 @@ HEADER = b"# lodlink export, format "
 _FORMAT = b"1"
 _SOURCE, _GRAPH, _DIRECT, _END = b"# source ", b"# graph ", b"# written directly", b"# end of export"
 _MARK = re.compile(rb"^(#[^\r\n]*)", re.MULTILINE)
+_IN_DOCUMENT_GRAPH = tuple(f" {graph} .".encode() for graph in (ALL_DOCUMENTS, PUBLISHED_DOCUMENTS))
 _SINK_BYTES = 8 << 20
 _ONE_GRAPH = {"nt": RdfFormat.N_TRIPLES, "ttl": RdfFormat.TURTLE, "rdf": RdfFormat.RDF_XML}
 
@@ -129,8 +131,11 @@ class _LineSink(io.RawIOBase):
         self._take(lines)
 
 
-def restore(file: InputFile, change: Change, watch: Callable[[], None]) -> list[Source]:
-    """Add what an export holds, and return its sources. A damaged export is refused as a whole."""
+def restore(file: InputFile, change: Change, kept: Container[str], watch: Callable[[], None]) -> list[Source]:
+    """Add what an export holds, and return its sources. A damaged export is refused as a whole.
+
+    The documents whose IRIs are `kept` stay as they are: two versions would mix, or one be published again.
+    """
     if file.head_lines[0].strip() != HEADER + _FORMAT:
         raise InputError(f"{file.path} was exported by a later release: upgrade lodlink")
     sources, mark = [], b""
@@ -145,10 +150,16 @@ def restore(file: InputFile, change: Change, watch: Callable[[], None]) -> list[
         except (ValueError, TypeError) as error:
             raise InputError(f"{file.path} has a damaged comment line: {one_line(str(error))}") from None
         for lines in blocks:
-            change.put_directly(lines)
+            change.put_directly([line for line in lines if _document_of(line) not in kept])
     if mark != _END:
         raise InputError(f"{file.path} is truncated: an export ends with the line {_END.decode()!r}")
     return sources
+
+
+def _document_of(line: bytes) -> str | None:
+    if not line.endswith(_IN_DOCUMENT_GRAPH):
+        return None
+    return line[1:].partition(b">")[0].partition(b"#")[0].decode()
 
 
 def _sections(file: InputFile, watch: Callable[[], None]) -> Iterator[tuple[bytes, bytes]]:

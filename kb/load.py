@@ -10,8 +10,9 @@ from pathlib import Path
 from xxhash import xxh3_128_hexdigest
 
 from kb.catalogue import STARTER, Source
+from kb.documents import kept_iris
 from kb.export import restore
-from kb.knowledge_base import KnowledgeBase
+from kb.knowledge_base import Draft, KnowledgeBase
 from kb.lines import to_blocks
 from kb.progress import Progress
 from kb.readers.inputs import EXPORT, Input, Reader, find_inputs
@@ -69,7 +70,7 @@ def load(
     with kb.draft(from_starter=not starter and all(each.reader for each in inputs)) as draft:
         before = dict(draft.catalogue.sources)
         with changing(draft) as change, Progress("Loading", inputs, progress) as bar:
-            loading = _Loading(change, bar, selection, draft.folder)
+            loading = _Loading(change, bar, selection, draft)
             if starter:
                 digest, parts = kb.starter_parts()
                 triples = chain.from_iterable(part.triples() for part in parts)
@@ -87,18 +88,19 @@ def load(
 class _Loading:
     """Puts files into a change, one after another."""
 
-    def __init__(self, change: Change, bar: Progress, selection: Selection | None, scratch: Path) -> None:
+    def __init__(self, change: Change, bar: Progress, selection: Selection | None, draft: Draft) -> None:
         self._change = change
         self._bar = bar
         self._selection = selection
-        self._scratch = scratch
+        self._draft = draft
         self._by_digest = {source.digest: source for source in change.sources.values()}
         self._by_file_name = {Path(name).name: name for name in change.sources}
         self.given: list[Source] = []
 
     def put(self, each: Input, name: str) -> None:
         if each.kind == EXPORT:
-            self.given += restore(each.file, self._change, lambda: self._bar.show(each))
+            kept = kept_iris(self._draft.previous.store) if self._draft.previous else set()
+            self.given += restore(each.file, self._change, kept, lambda: self._bar.show(each))
         else:
             self.given.append(self._put_source(each, name))
         self._bar.finish(each)
@@ -112,7 +114,7 @@ class _Loading:
             self._follow_move(name, twin)
         # These two tables describe the same entries.
         overlapping = (PAIR_COUNTS, FORM_COUNTS) if each.kind in (PAIR_COUNTS, FORM_COUNTS) else ()
-        blocks = self._bar.watch(each, each.blocks(self._scratch, self._selection))
+        blocks = self._bar.watch(each, each.blocks(self._draft.folder, self._selection))
         source = Source(name, each.kind, digest, bad_lines=twin.bad_lines if twin else 0)
         source = self._change.put(source, blocks, overlapping)
         if each.file.bad_line_count:

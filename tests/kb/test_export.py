@@ -70,6 +70,16 @@ def test_an_export_brings_back_what_was_deleted_since(kb, write, tmp_path):
     assert content(kb) == {fact("a"), fact("b")}
 
 
+def test_an_export_neither_mixes_into_a_kept_document_nor_publishes_it_again(used, tmp_path):
+    export_file(used.current(), tmp_path / "backup.nq")
+    iri = mint("document", "public")
+    documents.keep(used, {iri: [Triple(NamedNode(iri + "#part"), NamedNode(EX + "p"), Literal("newer"))]})
+    expected = content(used)
+    documents.delete(used, ["private"])
+    load(used, [tmp_path / "backup.nq"])
+    assert content(used) == expected
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
