@@ -44,8 +44,9 @@ def pull(
         raise InputError("Say what to pull, with --class or --seed")
     kinds = sorted({_iri(class_iri(name)) for name in classes})
     starts = sorted({_seed(seed) for seed in seeds})
-    puller = _Puller(endpoint, list(map(language_tag, languages)), progress)
-    choice = [*endpoint.graphs, *kinds, *starts]
+    tags = sorted(set(map(language_tag, languages)))
+    puller = _Puller(endpoint, tags, progress)
+    choice = [*endpoint.graphs, *kinds, *starts, *tags]
     kb.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".pull-", dir=kb.folder) as scratch:
         path = Path(scratch, "pulled.nt.zst")

@@ -57,9 +57,15 @@ def test_seeds_bring_their_neighbours_and_a_new_pull_replaces_the_old(kb, virtuo
     pull(kb, endpoint, seeds=["dbr:Berlin"], depth=2)
     assert labels(kb) == ["Berlin", "Berlino", "Europe", "Germany"]
     assert pull(kb, endpoint, seeds=["Berlin"], depth=2).loaded == []
-    pull(kb, endpoint, seeds=["https://en.wikipedia.org/wiki/Berlin"], languages=["de"])
-    assert labels(kb) == []
+    pull(kb, endpoint, seeds=["https://en.wikipedia.org/wiki/Berlin"], depth=0)
+    assert labels(kb) == ["Berlin", "Berlino"]
+
+
+def test_a_second_language_is_added_to_the_first(kb, virtuoso):
+    pull(kb, Endpoint(virtuoso), seeds=["Berlin"], depth=0, languages=["de"])
     assert rows(kb, "SELECT ?text { ?s dbo:abstract ?text }") == [('Lang "zitiert"\n',)]
+    pull(kb, Endpoint(virtuoso), seeds=["Berlin"], depth=0, languages=["en"])
+    assert rows(kb, "SELECT (LANG(?text) AS ?l) { ?s dbo:abstract ?text }") == [("de",), ("en",)]
 
 
 def test_the_command_pulls(kb, virtuoso):
