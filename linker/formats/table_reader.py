@@ -75,10 +75,12 @@ def _find_header(head: list[str], wanted: Sequence[str], advice: str) -> Header:
             rows = [([cell.strip() for cell in cells], reader.line_num) for cells in reader]
         except csv.Error:
             continue
-        for cells, line_count in rows:
+        table = [cells for cells, _ in rows]
+        for position, (cells, line_count) in enumerate(rows):
             if len(cells) > len(widest):
                 widest = cells
-            if any(cell.casefold() in ranks for cell in cells):
+            named = [column for column, cell in enumerate(cells) if cell.casefold() in ranks]
+            if named and not (wanted is TEXT_NAMES and _holds_labels(table, position, named)):
                 found.append((cells, separator, line_count))
     if not found:
         columns = ", ".join(repr(cell[:40]) for cell in widest[:20])
@@ -92,6 +94,13 @@ def _find_header(head: list[str], wanted: Sequence[str], advice: str) -> Header:
     names = _distinct(cells)
     column = min(names, key=lambda name: ranks.get(name.casefold(), len(wanted)))
     return Header(names, column, separator, line_count, f"{separator} " in head[line_count - 1])
+
+
+def _holds_labels(table: list[list[str]], position: int, columns: list[int]) -> bool:
+    """Tell a row whose kind is "comment" or "review" from a header: one stands above, and no text below."""
+    filled = [sum(map(bool, cells)) for cells in table]
+    below = (cells[column] for cells in table[position + 1 :] for column in columns if column < len(cells))
+    return 1 < filled[position] <= max(filled[:position], default=0) and not any(" " in c for c in below)
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -46,6 +46,13 @@ def test_a_missing_column_names_those_found(documents):
         documents("Frage;Antwort\na;b\n", "t.csv")
 
 
+def test_a_cell_that_names_a_kind_of_text_is_not_taken_for_the_header(documents):
+    with pytest.raises(InputError, match=r"'nr', 'kind', 'answer'.*--text-column"):
+        documents("nr,kind,answer\n1,comment,Oslo is cold\n2,review,Köln is not\n", "t.csv")
+    (document,) = documents("Exported on,1 May\nnr,comment\n1,Oslo is cold\n", "t.csv")
+    assert document.text == "Oslo is cold"
+
+
 @pytest.mark.parametrize(
     ("row", "cause"), [(b'2,"open', "not closed"), (b"2,a,b", "3 cells"), (b"2,K\xf6ln", "UTF-8")]
 )
