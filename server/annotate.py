@@ -16,7 +16,7 @@ from linker.formats.table_writer import columns_of
 from linker.formats.writer import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
 from linker.formats.writing import OUTPUT_FORMATS, make_writer
 from linker.options import LinkOptions
-from linker.posts.platforms import is_page
+from linker.posts.platforms import page_items
 from lodcore.document import Document
 from lodcore.errors import InputError, LimitError
 from lodlink.corpus_job import Job, in_batches, run_batch
@@ -158,7 +158,7 @@ def _is_one_object(data: bytes) -> bool:
         value = orjson.loads(data)
     except orjson.JSONDecodeError:
         return False
-    return isinstance(value, dict) and not is_page(value)
+    return isinstance(value, dict) and page_items(value) is None
 
 
 def _input(body: bytes) -> tuple[bytes, str | None]:

@@ -3,7 +3,8 @@
 import re
 from pathlib import PurePath
 
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".bzip2", ".xz", ".zst")
+from kb.readers.file import COMPRESSED
+
 FORMAT_OF_SUFFIX = {
     ".txt": "text", ".text": "text", ".md": "text",
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json",
@@ -22,7 +23,7 @@ _TURTLE = re.compile(
 def suffix_of(name: str) -> str:
     """Return `.csv` for `Posts.CSV.gz`."""
     path = PurePath(name.lower())
-    return PurePath(path.stem).suffix if path.suffix in COMPRESSION_SUFFIXES else path.suffix
+    return PurePath(path.stem).suffix if path.suffix in COMPRESSED else path.suffix
 
 
 def detect_format(name: str, head: bytes) -> str:

@@ -17,7 +17,7 @@ from linker.formats.records import (
     too_large,
 )
 from linker.formats.text_reader import numbered_lines
-from linker.posts.platforms import read_posts
+from linker.posts.platforms import page_items, read_posts
 from lodcore.document import Document, Expansion, Mention
 from lodcore.errors import InputError, LimitError, LodlinkError
 
@@ -46,12 +46,15 @@ def _parse(data: bytes | str, place: str, options: ReadOptions) -> Iterator[Reco
         yield from _records(item, place, options)
 
 
-def _records(value: Any, place: str, options: ReadOptions) -> Iterator[Record]:
+def _records(value: Any, place: str, options: ReadOptions, may_wrap: bool = True) -> Iterator[Record]:
     try:
         if not isinstance(value, dict):
             raise InputError('each record must be an object such as {"text": "..."}')
         posts = None if options.text_column else read_posts(value)
-        if posts is None:
+        if posts is None and may_wrap and (items := _wrapped_items(value, options.text_column)) is not None:
+            for number, item in enumerate(items, 1):
+                yield from _records(item, f"{place}, record {number}", options, may_wrap=False)
+        elif posts is None:
             yield Record(place, _document(value, options.text_column))
         for post in posts or ():
             if isinstance(post, Document):
@@ -59,6 +62,18 @@ def _records(value: Any, place: str, options: ReadOptions) -> Iterator[Record]:
             yield Record(place, post)
     except LodlinkError as error:
         yield Record(place, error)
+
+
+def _wrapped_items(value: dict[str, Any], text_key: str | None) -> list[Any] | None:
+    """Return the records of a reply such as {"data": [...]}. Beside them, a "message" is only a status."""
+    if (items := page_items(value)) is None:
+        return None
+    try:
+        found = _find_text_key(value, text_key)
+    except InputError:
+        return items
+    is_status = found == "message" and text_key is None
+    return items if is_status and items and isinstance(items[0], dict) else None
 
 
 def _document(record: dict[str, Any], text_key: str | None) -> Document:

@@ -112,7 +112,13 @@ def _read_archive(path: Path, name: str, options: ReadOptions) -> Iterator[Recor
         if not members:
             yield Record(name, InputError("not an X or Mastodon archive; unpack it and give the folder"))
         for member in members:
-            with archive.open(member) as stream:
+            try:
+                stream = archive.open(member)
+            except RuntimeError:
+                raise zipfile.BadZipFile(
+                    "encrypted, or packed in a way that is not read; unpack it"
+                ) from None
+            with stream:
                 yield from read_stream(stream, f"{name}/{member}", options)  # type: ignore[arg-type]
 
 

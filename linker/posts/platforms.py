@@ -1,5 +1,6 @@
 """Tell which platform a JSON object came from, and read its posts."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -14,7 +15,8 @@ Posts = list[Document | InputError]
 _V1_KEYS = frozenset(("id_str", "extended_tweet", "retweeted_status"))
 _V2_KEYS = frozenset(("edit_history_tweet_ids", "note_tweet", "referenced_tweets"))
 _STREAM_NOTICES = frozenset(("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "warning"))
-_PAGES = ("statuses", "results", "feed", "posts", "orderedItems")
+_PAGES = ("data", "statuses", "results", "feed", "posts", "orderedItems")
+_TWEET_ID = re.compile(r"[0-9]{10,}")
 _NO_INCLUDES = twitter.Includes({}, {})
 _DEEPEST_WRAPPING = 4
 # What reading a field of the wrong type raises.
@@ -29,9 +31,9 @@ def read_posts(value: Json) -> Posts | None:
         return [_problem("reply", error)]
 
 
-def is_page(value: Json) -> bool:
-    """Tell whether an object holds a list of posts."""
-    return any(isinstance(value.get(key), list) for key in ("data", *_PAGES))
+def page_items(value: Json) -> list[Any] | None:
+    """Return the list that an object holds as an API's reply does, if it holds one."""
+    return next((value[key] for key in _PAGES if isinstance(value.get(key), list)), None)
 
 
 def _posts(value: Json, depth: int) -> Posts | None:
@@ -48,11 +50,18 @@ def _posts(value: Json, depth: int) -> Posts | None:
         return _read("Bluesky post", read, [record])
     if "did" in value and "kind" in value:
         return _jetstream_event(value)
-    if isinstance(value.get("data"), dict | list) or "result_count" in _object(value, "meta"):
-        data = value.get("data", [])
-        read = partial(twitter.read_v2, includes=twitter.read_includes(value))
-        return _read("X post", read, data if isinstance(data, list) else [data])
+    data = value.get("data", [])
+    tweets = data if isinstance(data, list) else [data]
+    # Many APIs besides X's wrap their records in "data".
+    if _object(value, "includes") or "result_count" in _object(value, "meta") or any(map(_is_tweet, tweets)):
+        return _read("X post", partial(twitter.read_v2, includes=twitter.read_includes(value)), tweets)
     return _wrapped(value, depth + 1)
+
+
+def _is_tweet(item: Any) -> bool:
+    if not isinstance(item, dict) or "text" not in item:
+        return False
+    return not _V2_KEYS.isdisjoint(item) or bool(_TWEET_ID.fullmatch(str(item.get("id"))))
 
 
 def _bare_post(value: Json) -> Posts | None:
@@ -79,10 +88,9 @@ def _wrapped(value: Json, depth: int) -> Posts | None:
     for key in ("tweet", "post", "object"):
         if isinstance(value.get(key), dict):
             return _posts(value[key], depth)
-    for key in _PAGES:
-        if isinstance(value.get(key), list):
-            pages = [_posts(item, depth) for item in value[key]]
-            return None if None in pages else [post for page in pages for post in page or ()]
+    if items := page_items(value):
+        pages = [_posts(item, depth) if isinstance(item, dict) else None for item in items]
+        return None if None in pages else [post for page in pages for post in page or ()]
     is_notice = len(value) == 1 and not _STREAM_NOTICES.isdisjoint(value)
     return [] if is_notice or value.get("type") == "Announce" else None
 

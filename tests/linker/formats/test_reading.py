@@ -32,6 +32,28 @@ def test_text_that_only_resembles_another_format_is_text(documents, text):
     assert [document.text for document in documents(text)] == [text]
 
 
+@pytest.mark.parametrize("wrapping", [{"data": ...}, {"results": ...}, {"message": "OK", "data": ...}])
+def test_ones_own_records_in_a_reply_are_not_taken_for_tweets(documents, wrapping):
+    record = {"id": "1", "text": "R&amp;D", "language": "de", "date": "2024-05-01", "score": 3}
+    reply = {key: [record] if value is ... else value for key, value in wrapping.items()}
+    assert documents(json.dumps(reply), "r.json") == documents(json.dumps(record), "r.json")
+
+
+@pytest.mark.parametrize("other", [{"results": []}, {"posts": [1]}, {"data": {"a": 1}}, {"data": []}])
+def test_a_record_with_a_text_is_no_reply(documents, other):
+    (document,) = documents(json.dumps({"body": "Oslo"} | other), "r.json")
+    assert (document.text, document.origin.values) == ("Oslo", other)
+
+
+def test_a_locked_archive_is_one_bad_record(tmp_path):
+    path = tmp_path / "x.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("data/tweets.js", "[]")
+        archive.getinfo("data/tweets.js").flag_bits |= 1
+    (record,) = read_file(path)
+    assert "encrypted" in str(record.content)
+
+
 def test_lines(documents):
     assert [d.text for d in documents("Oslo\r\n\r\n#Bergen\n", format="lines")] == ["Oslo", "#Bergen"]
 

@@ -77,5 +77,5 @@ def test_a_plain_record_is_no_post():
 
 
 def test_a_bad_post_spoils_only_itself():
-    bad, good = read_posts({"data": [{"id": "1"}, {"id": "2", "text": "Oslo"}]})
+    bad, good = read_posts({"data": [{"id": "1"}, {"id": "1460323737035677698", "text": "Oslo"}]})
     assert (str(bad), good.text) == ("not a valid X post: it lacks 'text'", "Oslo")
