@@ -31,7 +31,7 @@ from lexicon_rdf.rows import (
     split_columns,
     split_rows,
 )
-from lexicon_rdf.tables import find_table
+from lexicon_rdf.tables import find_table, header_names
 from lodcore.errors import InputError
 
 _MOST_BAD_ROWS = 0.02
@@ -42,6 +42,7 @@ _PART = re.compile(
     r"(?<![a-z])(positive?|negative?|neutral|pos|neg|adj|adv|noun|verb|adjective|adverb|utf-?8)s?(?![a-z])",
     re.IGNORECASE,
 )
+_HEADERS_OF_THINGS = frozenset(("id", "iri", "uri", "url", "entity", "name", "title"))
 _SUFFIXES = re.compile(r"(\.[a-z][a-z0-9]{1,3})+$", re.IGNORECASE)
 
 _notices = logging.getLogger("lodlink")
@@ -152,6 +153,10 @@ def looks_like_lexicon(head: bytes) -> bool:
     except InputError:
         return False
     if table is None or table.score is None:
+        return False
+    # A table of things and their ratings would otherwise take over from the built-in lexicon.
+    names = header_names(rows[table.first_row - 1].cells) if table.first_row else []
+    if not _HEADERS_OF_THINGS.isdisjoint(names[table.word : table.word + 1]):
         return False
     found = [table.read(row.cells) for row in rows[table.first_row :]]
     observations = [observation for row in found for observation in row or ()]

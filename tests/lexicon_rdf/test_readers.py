@@ -148,7 +148,14 @@ def test_bad_files_are_refused_with_the_cause(write, content, cause):
 
 
 @pytest.mark.parametrize(
-    "head", [b"Paris\t40\nRome\t12\n", b"# Notes\n\nSome prose, in 2 lines.\n", b"", b"\0\1"]
+    "head",
+    [
+        b"Paris\t40\nRome\t12\n",
+        b"name,rating\nRitz,4.5\nAdlon,4\n",
+        b"# Notes\n\nSome prose, in 2 lines.\n",
+        b"",
+        b"\0\1",
+    ],
 )
 def test_other_files_are_no_lexicons(head):
     assert not looks_like_lexicon(head)
