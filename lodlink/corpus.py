@@ -19,7 +19,6 @@ from linker.formats.reading import list_files
 from linker.formats.records import ReadOptions, Record
 from linker.formats.writer import WriteOptions, Writer
 from linker.formats.writing import OUTPUT_FORMATS, make_writer
-from linker.languages import language_code
 from lodcore.document import Document
 from lodcore.errors import InputError
 from lodlink.corpus_input import Corpus, Expander, Expansions
@@ -79,9 +78,9 @@ def annotate_corpus(
     writing = replace(writing, single=is_single)
     if writing.format == "csv":
         writing = replace(writing, columns=corpus.columns(first, writing.rows))
-    if job.language:
-        # A wrong code would otherwise be reported for every record.
-        language_code(job.language)
+    if not is_lone and (job.language or job.link.types):
+        # A wrong code or class would otherwise be reported for every record.
+        service.annotate("", job.link, language=job.language, sentiment=False)
     task = Task(service.kb.folder.resolve(), settings, describe_linker(service), job, writing)
 
     with ExitStack() as stack:

@@ -78,12 +78,13 @@ def run_batch(service: "Lodlink", job: Job, output: WriteOptions, batch: Batch) 
             continue
         try:
             document = job.annotate(service, record.content)
-            written.append(write(document))
+            data = write(document)
+            if job.keep:
+                to_keep[document_iri(document)] = kept_triples(service, document)
         except (InputError, LimitError, NotAcceptableError) as error:
             problems.append(placed(error, record.place))
             continue
-        if job.keep:
-            to_keep[document_iri(document)] = kept_triples(service, document)
+        written.append(data)
         words += len(document.text.split())
         mentions += len(document.mentions)
     return Outcome(written, problems, to_keep, words, mentions)

@@ -62,7 +62,7 @@ def on_cluster(task: Task, batches: Iterable[Batch], scheduler: str) -> Iterator
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("A cluster needs Dask: pip install 'lodlink[dask]'") from None
+        raise InputError('A cluster needs Dask: in a clone of lodlink, run pip install ".[dask]"') from None
     try:
         with Client(scheduler, set_as_default=False) as client:
             client.wait_for_workers(1, _WORKER_WAIT_S)

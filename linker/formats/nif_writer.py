@@ -68,7 +68,8 @@ class NifWriter:
                 self._new_node(mention, names, origin),
             ):
                 self._add_mention(graph, node, mention, reference, names)
-        if document.opinion and self._has_opinion not in stated:
+        # A mention of the whole text is the context itself, and may have given it an opinion by now.
+        if document.opinion and self._has_opinion not in _predicates(graph[context]):
             self._add_opinion(graph, context, f"{names.prefix}opinion", document.opinion, None)
         return graph
 

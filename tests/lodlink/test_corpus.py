@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from linker.options import LinkOptions
 from lodcore.errors import InputError, LodlinkError
 from lodcore.settings import Settings
 from lodlink import corpus, corpus_job, corpus_workers
@@ -70,6 +71,12 @@ def test_order_is_kept_and_a_bad_record_is_reported_with_its_line(service, posts
     ids = [json.loads(line)["id"] for line in annotated(service, posts).splitlines()]
     assert ids == [str(n) for n in range(COUNT) if n != BAD]
     assert f"posts.jsonl, line {BAD + 1}: not valid JSON" in caplog.text
+
+
+@pytest.mark.parametrize("job", [Job(LinkOptions(types=("Persn",))), Job(language="in English")])
+def test_a_wrong_option_is_one_error_and_not_one_for_each_record(service, posts, job):
+    with pytest.raises(InputError, match=r"Persn|in English"):
+        annotate_corpus(service, [posts], io.BytesIO(), job)
 
 
 def test_a_text_past_the_limit_is_one_bad_record(tmp_path, caplog):

@@ -64,3 +64,17 @@ def test_the_other_triples_of_nif_input_are_not_kept(service, tmp_path):
     annotate_corpus(service, [tmp_path / "in.ttl"], io.BytesIO(), Job(keep=True))
     assert service.query("ASK { ?document prov:wasDerivedFrom <http://example.org/c> }")
     assert not service.query("ASK { ?s <http://example.org/is> ?o }")
+
+
+def test_a_document_that_cannot_be_kept_is_one_bad_record(service, tmp_path):
+    (tmp_path / "in.json").write_text(json.dumps([{"id": "x" * 2000, "text": "a"}, {"id": "2", "text": "b"}]))
+    output = io.BytesIO()
+    tally = annotate_corpus(
+        service, [tmp_path / "in.json"], output, Job(keep=True), writing=WriteOptions("json")
+    )
+    assert (tally.bad_records, len(json.loads(output.getvalue())), kept_ids(service)) == (1, 1, ["2"])
+
+
+def test_a_text_that_is_one_name_has_one_opinion(service):
+    keeping.keep(service, [service.annotate(Document("Angela Merkel", "1"))])
+    assert [row["entity"] for row in service.query(LINKS)] == [DBR + "Angela_Merkel"]
