@@ -96,8 +96,11 @@ def command(
         flags["nil"],
         concepts=flags["concepts"],
     )
+    service = Lodlink(flags["kb"])
+    if not flags["quiet"]:
+        service.kb.note_starter()
     tally = annotate_corpus(
-        Lodlink(flags["kb"]),
+        service,
         (files or [STANDARD_INPUT]) if text is None else Document(decode(os.fsencode(text))),
         target,
         Job(

@@ -189,6 +189,7 @@ class KnowledgeBase:
                 if built.is_starter:
                     from kb.load import load
 
+                    _notices.info("Building the starter knowledge base. This happens once.")
                     load(built, [], starter=True)
                 self._starter = built
             return self._starter

@@ -44,7 +44,7 @@ event.register("numba:compile", _Notice())
 
 
 @cache
-def _code_folder(package: str) -> str:
+def code_folder(package: str) -> Path:
     """Return where a package's machine code is kept, which changes with any of its compiled sources.
 
     numba watches only a function's own file, and would keep what it had inlined from another.
@@ -52,14 +52,14 @@ def _code_folder(package: str) -> str:
     roots = {Path(__file__).parent, Path(sys.modules[package].__path__[0])}
     sources = sorted(path.read_bytes() for root in roots for path in root.rglob("*.py"))
     digest = xxh3_64_hexdigest(b"".join(source for source in sources if b"lodcore.compiled" in source))
-    return str(platformdirs.user_cache_path("lodlink") / "code" / digest)
+    return platformdirs.user_cache_path("lodlink") / "code" / digest
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
     # No "nnan" or "ninf": only the freedom to reorder sums, which vectorises them.
     options |= {"fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
     config: Any = numba.config
-    usual, config.CACHE_DIR = config.CACHE_DIR, _code_folder(function.__module__.partition(".")[0])
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(code_folder(function.__module__.partition(".")[0]))
     try:
         return cast(_Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
     finally:

@@ -1,6 +1,5 @@
 """The one place that composes linking, sentiment and the knowledge base."""
 
-import logging
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
     from lexicon_rdf.sentiment import Sentiment
     from linker.linker import Linker
     from linker.model import Model
-
-logger = logging.getLogger("lodlink")
 
 DEFAULT_OPTIONS = LinkOptions()
 
@@ -134,10 +131,12 @@ class Lodlink:
         from lexicon_rdf.sentiment import Sentiment
         from linker.index.reader import Index
         from linker.linker import Linker
+        from linker.warm_up import compiling_meanwhile
 
         with self._opening:
-            if not is_current(index_folder(self.kb.current().folder)):
-                self.kb.refresh()
+            with compiling_meanwhile():
+                if not is_current(index_folder(self.kb.current().folder)):
+                    self.kb.refresh()
             generation = self.kb.current()
             if self._opened is None or self._opened.generation is not generation:
                 linker = Linker(Index(index_folder(generation.folder)), self._model)

@@ -1,0 +1,55 @@
+"""Compiles the linker's loops on another core while the very first run builds its knowledge base."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lodcore.compiled import code_folder
+
+
+@contextmanager
+def compiling_meanwhile() -> Iterator[None]:
+    """Run a block beside the compiler, unless the loops are compiled or being compiled."""
+    claim = code_folder("linker") / "warm-up"
+    try:
+        claim.mkdir(parents=True)
+    except FileExistsError:
+        yield
+        return
+    # If it fails, the loops are compiled when they are first called, as they would be without it.
+    compiler = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    try:
+        yield
+        compiler.wait()
+    finally:
+        compiler.kill()
+
+
+def _link_against_nothing() -> None:
+    """An empty index has the types of any other, and a name that it lacks still goes through every step."""
+    from linker.index.arrays import Arrays
+    from linker.index.layout import TOPICS
+    from linker.index.reader import Index
+    from linker.linker import Linker
+    from linker.model import SHIPPED, Model
+    from linker.options import LinkOptions
+    from lodcore.document import Document, Mention
+    from lodcore.tokens import tokenize
+
+    arrays = Arrays()
+    arrays.figures["anchor_units"] = {}
+    for name, length in (("prefixes", 1), ("usage", 1), ("idf", 1), ("term_topics", TOPICS)):
+        arrays.extend_to(name, length)
+    with TemporaryDirectory() as folder:
+        arrays.save(Path(folder, "index"))
+        linker = Linker(Index(Path(folder, "index")), Model.load(SHIPPED))
+        linker.link(Document("Name", mentions=(Mention(0, 4, "Name"),)), tokenize("Name"), LinkOptions())
+
+
+if __name__ == "__main__":
+    _link_against_nothing()
