@@ -20,9 +20,11 @@ from linker.spotting import find_spots, prepare
 from linker.tagger import span_features, tag, trust_concepts
 from lodcore.compiled import Array
 from lodcore.document import Candidate, Document, Mention
+from lodcore.errors import InputError
 from lodcore.hashing import ABSENT
 from ontology.classes import class_iri
 from ontology.iri import respell
+from ontology.vocab import DBO
 
 _SHOWN_COLUMNS = [NAMES.index(score) for score in SCORES]
 # These are kept as the logarithm of 1 plus the score.
@@ -76,13 +78,18 @@ class Linker:
 
     def link(self, document: Document, tokens: Array, options: LinkOptions) -> tuple[Mention, ...]:
         """Return a document's mentions in the order of the text. Those that it has are only disambiguated."""
+        wanted = _class_iris(options.types)
+        for name in wanted - self.index.dbpedia_classes:
+            if name.startswith(DBO):
+                raise InputError(
+                    f"no entity has the class {name}: check its spelling, or give your own class's IRI"
+                )
         mentions: list[Mention] = []
         for window in split_document(document, tokens, lambda: _latest_names(mentions)):
             mentions.extend(self._link_window(window, document, options))
         if document.mentions:
             return as_given(document.mentions, mentions, document.text)
-        if options.types:
-            wanted = _class_iris(options.types)
+        if wanted:
             return tuple(mention for mention in mentions if not wanted.isdisjoint(mention.types))
         return tuple(mentions)
 

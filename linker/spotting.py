@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linker import keys
-from linker.casing import ALL_LOWER, ALL_UPPER, read_casing
+from linker.casing import ALL_LOWER, ALL_UPPER, NORMAL, read_casing
 from linker.index import layout
 from linker.index.layout import Names
 from linker.index.names import prefix_bit
@@ -278,7 +278,12 @@ def _is_plausible(spot: Record, passage: Passage) -> bool:
     ):
         return False
     is_adjective = spot["rows"][STEMMED] != ABSENT and COUNTRY <= spot["coarse"] <= PLACE
-    return bool(_is_careless(passage, first) or is_adjective or spot["kinds"] & layout.OWN)
+    # Without counts nothing tells "turkey" from "Turkey", so a writer who uses capitals is believed.
+    is_common = (
+        first == last and passage.words[first]["lower_lemma"] != 0 and spot["kinds"] & layout.ANCHOR == 0
+    )
+    is_doubted = _is_careless(passage, first) and not (is_common and passage.casing[first]["style"] == NORMAL)
+    return bool(is_doubted or is_adjective or spot["kinds"] & layout.OWN)
 
 
 @kernel

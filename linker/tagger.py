@@ -10,10 +10,11 @@ import numpy as np
 
 from linker.index import layout
 from linker.index.reader import Index
+from linker.index.variants import COUNTRY, PERSON
 from linker.languages import FUNCTION_WORD
-from linker.spotting import ENGLISH, GIVEN, LOOKUPS, TRUSTED, Passage, is_concept
+from linker.spotting import ENGLISH, GIVEN, LOOKUPS, STEMMED, TRUSTED, Passage, is_concept
 from lodcore import tokens as shapes
-from lodcore.compiled import Array, inner, kernel, loop, prefetch
+from lodcore.compiled import Array, Record, inner, kernel, loop, prefetch
 from lodcore.hashing import ABSENT, find, mix
 from ontology.classes import COARSE_CLASSES
 
@@ -226,6 +227,15 @@ def tag(spots: Array, features: Array, tagger: Tagger) -> None:
     )
 
 
+@inner
+def _is_genitive(spot: Record, passage: Passage) -> bool:
+    """Tell "Frankreichs" and "Angela Merkels". After a capitalised noun, the tagger sees no name begin."""
+    is_inflected = spot["rows"][STEMMED] != ABSENT and spot["kinds"] & layout.LABEL and len(passage.endings)
+    is_plain = spot["coarse"] == COUNTRY or (spot["coarse"] == PERSON and spot["words"] > 1)
+    has_ending = passage.points[spot["end"] - 1] == ord("s") and spot["case"] == layout.TITLE_CASE
+    return bool(is_inflected and is_plain and has_ending)
+
+
 @loop
 def trust_names(spots: Array, passage: Passage) -> None:
     """Make mentions of given spans, and of the user's own names, even terms that no newspaper would mark.
@@ -238,6 +248,8 @@ def trust_names(spots: Array, passage: Passage) -> None:
         if spot["source"] == GIVEN:
             spot["probability"] = 1
             continue
+        if _is_genitive(spot, passage):
+            spot["probability"] = max(spot["probability"], 0.9)
         if (
             not spot["kinds"] & layout.OWN
             or spot["rows"][ENGLISH] == ABSENT

@@ -13,7 +13,7 @@ from linker.index.layout import ENTITY, IS_LIST, IS_LOCAL, IS_OWN, IS_QUALIFIED,
 from lodcore.compiled import Array
 from lodcore.hashing import ABSENT, find_all
 from ontology import vocab
-from ontology.classes import ancestors, coarse_class
+from ontology.classes import CLASSES, ancestors, coarse_class
 from ontology.iri import canonical_forms
 
 REFERENCE_LINKS = 4.5e6
@@ -145,7 +145,7 @@ class Entities:
                     (borrowed if _flags(subject) == IS_LOCAL else own)[number] += (
                         interned.setdefault(name, name),
                     )
-        members = defaultdict(list)
+        members, rare = defaultdict(list), set(self._arrays.figures.get("rare_classes", ()))
         # Another language's page lends its class only to an entity that has none.
         for number, direct in (borrowed | own).items():
             members[direct].append(number)
@@ -154,8 +154,10 @@ class Entities:
             closure = tuple(dict.fromkeys(name for line in lines for name in line))
             if f"{vocab.DBO}Person" in closure:
                 closure = tuple(name for name in closure if name not in _ABOVE_PERSON)
+            rare.update(name for name in closure if name.startswith(vocab.DBO) and name not in CLASSES)
             self.records["types"][numbers] = self._arrays.append_strings([" ".join(closure)])[0]
             self.records["coarse"][numbers] = coarse_class(closure)
+        self._arrays.figures["rare_classes"] = sorted(rare)
 
     def _count_support(self, answers: Answers) -> None:
         support = np.zeros(len(self.records) + 1)

@@ -11,6 +11,7 @@ from linker.index.arrays import Arrays
 from linker.index.layout import FEW_ENTITIES, TOPICS, Graph, Names, Vectors, iri_keys
 from lodcore.compiled import Array
 from lodcore.hashing import ABSENT, find_all
+from ontology.classes import CLASSES
 from ontology.iri import respell
 
 
@@ -40,6 +41,7 @@ class Index:
             arrays["topics"].reshape(-1, TOPICS),
         )
         self.has_own_names = bool(arrays.figures.get("has_own_names"))
+        self.dbpedia_classes = frozenset([*CLASSES, *arrays.figures.get("rare_classes", ())])
         self.is_small = len(self.entities) < FEW_ENTITIES
         has_edges = len(self.in_links.entries) > len(self.entities) / 10
         self.evidence = np.array([bool(arrays.figures["anchor_units"]), has_edges, self.is_small], np.float32)

@@ -3,17 +3,17 @@
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from linker.languages import DEFAULT_LANGUAGE, FUNCTION_WORD, language_files, role_table
 from lodcore.compiled import Array, loop
-from lodcore.hashing import find
+from lodcore.hashing import ABSENT, find
 from lodcore.tokens import CASELESS, IN_TAG, LOWER
+from lodcore.words import Dictionary, load_dictionary
 
 _SAMPLE_TOKENS = 200
 # py3langid is unsure of less than this, and names mislead it.
 _FEWEST_PLAIN_WORDS = 5
-_CLEAR_SHARE = 0.2
+_CLEAR_SHARE, _ENGLISH_SHARE = 0.2, 0.85
+_CHANCE_WORDS = 2
 
 
 @loop
@@ -42,6 +42,18 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
+@loop
+def _known_share(tokens: Array, dictionary: Dictionary) -> float:
+    """Return the share of words that a dictionary has. A capitalised word that it lacks may be a name."""
+    known = unknown = 0.0
+    for token in tokens[:_SAMPLE_TOKENS]:
+        if token["shape"] <= CASELESS and not token["flags"] & IN_TAG:
+            is_known = find(dictionary.table, token["word"]) != ABSENT
+            known += is_known
+            unknown += 0 if is_known else 1 if token["shape"] in (LOWER, CASELESS) else 0.25
+    return known / max(known + unknown, 1)
+
+
 def detect_language(text: str, tokens: Array) -> str:
     """Return a text's language. A few words that say nothing either way are taken for English."""
     best, best_score, function_words, plain_words = DEFAULT_LANGUAGE, 0, 0, 0
@@ -49,7 +61,12 @@ def detect_language(text: str, tokens: Array) -> str:
         in_script, found, plain_words = _count(tokens, roles, first_letter, last_letter)
         if in_script + 3 * found > best_score:
             best, best_score, function_words = code, in_script + 3 * found, found
+    if function_words > _CHANCE_WORDS and function_words >= _CLEAR_SHARE * plain_words:
+        return best
+    # "war", "man" and "die" are function words in German, and headlines have none at all.
+    if _known_share(tokens, load_dictionary(DEFAULT_LANGUAGE)) >= _ENGLISH_SHARE:
+        return DEFAULT_LANGUAGE
     if best_score and (plain_words < _FEWEST_PLAIN_WORDS or function_words >= _CLEAR_SHARE * plain_words):
         return best
     code, probability = _identifier().classify(text[:2000])
-    return str(code) if np.float32(probability) > 0.99 and len(code) == 2 else best
+    return str(code) if probability > 0.99 and len(code) == 2 else best

@@ -1,11 +1,12 @@
 """Makes gold corpora that follow different conventions fit to train on together."""
 
 from linker.formats.gold import Gold
+from linker.index.layout import LOWER_CASE
 from linker.index.reader import Index
 from linker.languages import language_code, load_language
 from linker.languages.detection import detect_language
 from linker.passages import token_spans
-from linker.spotting import find_spots, prepare
+from linker.spotting import ENGLISH, find_spots, prepare
 from lodcore.compiled import Array
 from lodcore.document import Mention
 from lodcore.hashing import ABSENT, find_all
@@ -14,6 +15,10 @@ from lodcore.tokens import IN_TAG, LOWER, NUMBER, code_points, tokenize
 _CANDIDATES_SEARCHED = 12
 # `lower_share` from which a word is mostly written in lower case.
 _MOSTLY_LOWER = 5
+# A plain name is linked this often, this share of them to one entity, and in this share of its uses.
+_WELL_LINKED, _DOMINANT, _LINKED_SHARE = 6, 0.7, 0.05
+# A name that is linked this often is no NIL, whichever entity it means.
+_FAMOUS = 100
 
 
 def conform(gold: Gold, index: Index) -> Gold:
@@ -21,10 +26,35 @@ def conform(gold: Gold, index: Index) -> Gold:
     text, tokens = gold.document.text, tokenize(gold.document.text)
     language = language_code(gold.document.language or detect_language(text, tokens))
     gold = gold._replace(document=gold.document._replace(language=language, expansions=()))
-    if gold.entities is None:
-        return _names_only(gold, tokens, index)
-    return _with_spans(
-        gold, find_spots(prepare(code_points(text), tokens, load_language(language)), index), index
+    spots = find_spots(prepare(code_points(text), tokens, load_language(language)), index)
+    if gold.entities is not None:
+        return _with_spans(gold, spots, index)
+    return _without_doubtful(_names_only(gold, tokens, index), spots, index)
+
+
+def _without_doubtful(gold: Gold, spots: Array, index: Index) -> Gold:
+    """Leave out a NIL, or the lack of a mark, where the name plainly has one meaning.
+
+    Corpora were labelled against older knowledge bases, and annotators of posts skip much. A model that
+    took them at their word would learn not to link "EU".
+    """
+    keys, names = gold.document.mentions, index.names
+    nils = {(key.start, key.end) for key in keys if key.iri is None}
+    doubtful = set()
+    for spot in spots[(spots["rows"][:, ENGLISH] != ABSENT) & (spots["capital_linked"] >= _WELL_LINKED)]:
+        start, end = int(spot["start"]), int(spot["end"])
+        best = names.entries[names.rows[spot["rows"][ENGLISH]]["start"]]
+        is_dominant = best["count"] >= _DOMINANT * spot["capital_linked"]
+        if best["case"] == LOWER_CASE or not (is_dominant or spot["capital_linked"] >= _FAMOUS):
+            continue
+        is_unmarked = not any(key.start < end and start < key.end for key in keys)
+        is_name = is_dominant and best["count"] > _LINKED_SHARE * best["seen"] and best["coarse"] > 0
+        is_written_so = spot["case"] != LOWER_CASE or gold.document.text[start - 1] in "#@"
+        if (start, end) in nils or (is_unmarked and is_name and is_written_so):
+            doubtful.add((start, end))
+    kept = tuple(key for key in keys if key.iri or (key.start, key.end) not in doubtful)
+    return gold._replace(
+        document=gold.document._replace(mentions=kept), ignored=(*gold.ignored, *sorted(doubtful))
     )
 
 

@@ -66,6 +66,12 @@ def _views(
     yield natural, any_index(0), False
     if natural is not gold:
         yield natural, indexes.full, False
+    if random.random() < 0.5:
+        yield (
+            stand_ins.with_namesakes(natural, random),
+            random.choice([indexes.starter, any_index(0.8)]),
+            False,
+        )
     if random.random() < 0.25:
         yield natural, any_index(0.7), True
     if random.random() < (0.3 if is_short else 0.1):

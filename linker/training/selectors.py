@@ -15,7 +15,7 @@ from lodcore.compiled import Array
 
 _LAYERS = (64, 32)
 _BATCH = 512
-_DECAY = 0.6
+_DECAY = 0.4
 _RATES = (3e-3, 3e-3, 2e-3, 2e-3, 1e-3, 1e-3, 5e-4, 2e-4)
 _FEWEST_STEPS_PER_RATE = 150
 _SVM_ROWS = 12_000

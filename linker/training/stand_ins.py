@@ -12,9 +12,13 @@ from pyoxigraph import Literal
 from kb import starter
 from linker.formats.gold import Gold
 from linker.index.reader import Index
-from linker.training.augment import edited
+from linker.index.variants import PERSON
+from linker.languages import language_files
+from linker.training.augment import Edit, edited
 from lodcore.document import Document, Mention
 from ontology.vocab import RDFS, SKOS
+
+_INFLECTED_SHARE = 0.2
 
 
 class StandIns:
@@ -38,22 +42,42 @@ class StandIns:
     def substitute(self, gold: Gold, random: Random) -> Gold | None:
         """Replace each name, but no adjective, with another of its class. Return None if there is none."""
         edits, iris, previous_end = [], [], 0
+        data = language_files().get(gold.document.language or "", {})
+        endings = data.get("endings", "").split() if "suffixes" in data else []
         for key in gold.document.mentions:
             names = self._names.get((gold.document.language, self._class_of(key.iri)))
             is_name = key.iri and (gold.document.language != "en" or key.text.replace(" ", "_") in key.iri)
             iri = key.iri
             if names and is_name and key.start >= previous_end and not key.text.islower():
                 name, iri = random.choice(names)
-                edits.append((key.start, key.end, name))
+                is_inflected = endings and random.random() < _INFLECTED_SHARE
+                edits.append((key.start, key.end, name + endings[0] if is_inflected else name))
             iris.append(iri)
             previous_end = max(previous_end, key.end)
-        if not edits:
-            return None
-        result = edited(gold, edits)
-        mentions = tuple(
-            key._replace(iri=iri) for key, iri in zip(result.document.mentions, iris, strict=True)
+        return _relabelled(gold, edits, iris)
+
+    def with_namesakes(self, gold: Gold, random: Random) -> Gold | None:
+        """Give people who recur by surname a famous one. Half get a first name that makes them strangers."""
+        people = [(name.split(), iri) for name, iri in self._names.get((gold.document.language, PERSON), ())]
+        people = [(words, iri) for words, iri in people if len(words) == 2]
+        keys = gold.document.mentions
+        surnames = {key.text for key in keys}
+        recurring = {
+            key.text: key.text.split()[-1]
+            for key in keys
+            if " " in key.text and self._class_of(key.iri) == PERSON
+        }
+        renamed: dict[str, tuple[str, str | None]] = {}
+        for name, surname in recurring.items():
+            if people and surname in surnames:
+                (first, last), iri = random.choice(people)
+                other = random.choice([first, random.choice(people)[0][0]])
+                renamed[name] = f"{other} {last}", iri if other == first else None
+                renamed[surname] = last, renamed[name][1]
+        edits = [(key.start, key.end, renamed[key.text][0]) for key in keys if key.text in renamed]
+        return _relabelled(
+            gold, edits, [renamed[key.text][1] if key.text in renamed else key.iri for key in keys]
         )
-        return result._replace(document=result.document._replace(mentions=mentions))
 
     def bare_name(self, language: str | None, random: Random) -> Gold | None:
         """Return a text that is nothing but a name."""
@@ -62,3 +86,11 @@ class StandIns:
             return None
         name, iri = random.choice(random.choice(groups))
         return Gold(Document(name, language=language, mentions=(Mention(0, len(name), name, iri),)), (), None)
+
+
+def _relabelled(gold: Gold, edits: list[Edit], iris: list[str | None]) -> Gold | None:
+    if not edits:
+        return None
+    result = edited(gold, edits)
+    mentions = tuple(key._replace(iri=iri) for key, iri in zip(result.document.mentions, iris, strict=True))
+    return result._replace(document=result.document._replace(mentions=mentions))

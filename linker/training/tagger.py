@@ -13,7 +13,7 @@ from lodcore.tokens import tokenize
 
 _EPOCHS = 4
 _RATE, _OUTPUT_RATE = 0.05, 0.002
-_DROPOUT = 0.25
+_DROPOUT = 0.33
 _CLASS_WEIGHT = 0.7
 _FEWEST_DOCUMENTS = 2
 

@@ -143,9 +143,21 @@ def test_any_given_spans_come_back_unchanged(starter, text, data):
     assert [[mention.start, mention.end] for mention in starter.annotate(document).mentions] == spans
 
 
-def test_an_unknown_name_is_nil_and_lends_its_surname_no_link(starter):
-    found = links(starter, "Zorvan Obama joined Google. Obama said that he was glad.", nil=True)
-    assert found == [("Zorvan Obama", None), ("Google", "Google"), ("Obama", None)]
+def test_an_unknown_name_is_nil_and_casts_doubt_on_its_surname(starter):
+    text = "{} Obama joined Google. Obama said that he was glad."
+    known, unknown = (
+        starter.annotate(text.format(name), LinkOptions(nil=True, candidates=1)).mentions
+        for name in ("Barack", "Zorvan")
+    )
+    assert (unknown[0].text, unknown[0].iri) == ("Zorvan Obama", None)
+    assert unknown[2].candidates[0].confidence < known[2].candidates[0].confidence - 0.3
+
+
+def test_a_given_adjective_leads_to_its_country(starter):
+    document = Document("Посети италианската столица.", mentions=(Mention(7, 19, "италианската"),))
+    assert (
+        starter.annotate(document, LinkOptions(candidates=1)).mentions[0].candidates[0].iri == DBR + "Italy"
+    )
 
 
 def test_filters_and_candidates(starter):
@@ -210,5 +222,7 @@ def test_bad_input_names_its_cause(starter):
         Lodlink(settings=Settings(max_text_chars=5)).annotate("Berlin")
     with pytest.raises(InputError, match="span 2-9"):
         starter.annotate(Document("Berlin", mentions=(Mention(2, 9, ""),)))
+    with pytest.raises(InputError, match="Persn"):
+        links(starter, "Berlin", types=("Persn",))
     with pytest.raises(InputError, match="language"):
         starter.annotate("Berlin", language="../en")
