@@ -22,8 +22,8 @@ from lodcore.errors import InputError, LimitError
 from lodlink.corpus_job import Job, in_batches, run_batch
 from lodlink.keeping import Keeper
 from server import context
-from server.negotiation import MEDIA_TYPES, acceptable, format_of, negotiate, reply
-from server.parameters import flag, given, items, number, page_at
+from server.negotiation import FORM, MEDIA_TYPES, acceptable, format_of, negotiate, reply
+from server.parameters import flag, form, given, items, number, page_at
 
 MOST_DOCUMENTS = 20_000
 
@@ -49,11 +49,10 @@ PARAMETERS = {
     "keep": "true also stores the documents. Needs POST and the owner's token.",
 }
 
-_FORM = "application/x-www-form-urlencoded"
 _NAMES = frozenset((*PARAMETERS, *"iftoup", "format", "info", "help"))
 _BODY_FORMATS = tuple(name for name in (*INPUT_FORMATS, "tsv") if name in MEDIA_TYPES)
 _OTHER_BODY_FORMATS = {"application/n-quads": "nquads", "application/trig": "trig"}
-_UNTOLD_TYPES = ("", _FORM, "multipart/form-data", "application/octet-stream", *MEDIA_TYPES["xml"])
+_UNTOLD_TYPES = ("", FORM, "multipart/form-data", "application/octet-stream", *MEDIA_TYPES["xml"])
 _OUTPUT_NAMES = tuple(OUTPUT_FORMATS)
 _PLACE = "The input"
 
@@ -173,7 +172,7 @@ def _input(body: bytes) -> tuple[bytes, str | None]:
         return _fetched(value or decode(body).strip(), format_ or "turtle")
     if value is not None:
         return value.encode(), format_ or "turtle"
-    if not body or not _NAMES.isdisjoint(request.form):
+    if not body or not _NAMES.isdisjoint(form()):
         raise InputError("No input. Send it as the body of a POST, or as the parameter `text` or `input`.")
     return _as_utf8(body), format_
 

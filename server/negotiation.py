@@ -26,6 +26,7 @@ MEDIA_TYPES = {
 }
 """Each format's media types. Replies carry the first."""
 
+FORM = "application/x-www-form-urlencoded"
 RDF_FORMATS = ("turtle", "ntriples", "jsonld", "rdfxml")
 NEGOTIATED_KEY = "lodlink.negotiated"
 """In the WSGI environment once the reply depends on Accept."""

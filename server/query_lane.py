@@ -13,7 +13,7 @@ from lodcore.errors import InputError, LimitError
 from lodcore.settings import Settings
 from server import access
 from server.address import edge_of
-from server.negotiation import MEDIA_TYPES, RDF_FORMATS, accepted, named, not_acceptable
+from server.negotiation import FORM, MEDIA_TYPES, RDF_FORMATS, accepted, named, not_acceptable
 
 Parameters = dict[str, list[str]]
 
@@ -21,7 +21,6 @@ _HANDED_ON = "lodlink.sparql"
 _PATHS = ("/sparql", "/sparql/")
 _OFFERS = ("results-json", "results-xml", "csv", "tsv", *RDF_FORMATS)
 _CONTENT_TYPES = {offer: get_content_type(MEDIA_TYPES[offer][0], "utf-8") for offer in _OFFERS}
-_FORM = "application/x-www-form-urlencoded"
 _OPERATION_OF_BODY = {"application/sparql-query": "query", "application/sparql-update": "update"}
 
 
@@ -87,13 +86,13 @@ def _read_parameters(request: Request) -> Parameters:
     is_post = request.method == "POST"
     try:
         encoded = request.query_string.decode()
-        if is_post and request.mimetype == _FORM:
+        if is_post and request.mimetype == FORM:
             encoded += "&" + request.get_data().decode()
         parameters = parse_qs(encoded, errors="strict")
-        if is_post and request.mimetype != _FORM:
+        if is_post and request.mimetype != FORM:
             if request.mimetype not in _OPERATION_OF_BODY:
                 raise UnsupportedMediaType(
-                    f"Content-Type must be {' or '.join([_FORM, *_OPERATION_OF_BODY])}."
+                    f"Content-Type must be {' or '.join([FORM, *_OPERATION_OF_BODY])}."
                 )
             body = request.get_data().decode("utf-8-sig")
             parameters.setdefault(_OPERATION_OF_BODY[request.mimetype], []).append(body)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from server.negotiation import MEDIA_TYPES
+from server.negotiation import FORM, MEDIA_TYPES
 
 Json = dict[str, Any]
 
@@ -15,7 +15,6 @@ PROBABILITY: Json = NUMBER | {"minimum": 0, "maximum": 1}
 
 OWNER: list[Json] = [{"token": []}]
 ANYONE: list[Json] = [{}, *OWNER]
-FORM = "application/x-www-form-urlencoded"
 
 
 class Parameter(NamedTuple):

@@ -10,6 +10,7 @@ from lodcore.settings import Settings
 from lodlink.service import Lodlink
 from ontology.vocab import DBR, ITSRDF, MARL, NIF, RDFS, XSD
 from server.app import create_app
+from server.negotiation import FORM
 from tests.linker.posts import samples
 from tests.linker.posts.test_pages import running_site
 
@@ -114,6 +115,21 @@ def test_a_declared_charset_is_followed(client):
         client.post("/annotate?o=json", data=body, content_type="text/plain;charset=ISO-8859-1").json["text"]
         == "Köln"
     )
+
+
+@pytest.mark.parametrize("path", ["/annotate", "/rest/annotate"])
+def test_a_form_in_another_encoding_is_refused_and_not_altered(client, path):
+    for reply in (
+        client.post(path, data="text=K%F6ln", content_type=FORM),
+        client.get(path + "?text=K%F6ln"),
+    ):
+        assert (reply.status_code, "not UTF-8" in reply.text) == (400, True)
+    assert "K%F6ln" in client.post(path, data={"text": "K%F6ln"}, headers=JSON).text
+
+
+def test_a_link_in_a_body_that_curl_calls_a_form_gives_no_parameters(client):
+    text = "Berlin, see https://example.org/share?v=1&t=5&text=Oslo"
+    assert client.post("/annotate", data=text, content_type=FORM, headers=JSON).json["text"] == text
 
 
 def test_the_shape_of_json_follows_that_of_the_input(client):
