@@ -1,5 +1,6 @@
 """Kept documents. All are in one private graph, and a published one is copied to a second, public graph."""
 
+import logging
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
@@ -12,7 +13,7 @@ from kb.knowledge_base import KnowledgeBase
 from kb.quads import add_quads
 from lodcore.errors import NotFoundError
 from ontology.iri import decode_segment, mint
-from ontology.vocab import DCT, LL, PROV, RDF
+from ontology.vocab import DCT, LL, NIF, PROV, RDF
 
 ALL_DOCUMENTS = NamedNode(mint("graph", "documents"))
 PUBLISHED_DOCUMENTS = NamedNode(mint("graph", "published"))
@@ -22,6 +23,9 @@ _TYPE = NamedNode(RDF + "type")
 _KEPT = NamedNode(LL + "KeptDocument")
 _HAS_PART = NamedNode(DCT + "hasPart")
 _GENERATED_AT = NamedNode(PROV + "generatedAtTime")
+_TEXT = NamedNode(NIF + "isString")
+
+_notices = logging.getLogger("lodlink")
 
 
 class KeptDocument(NamedTuple):
@@ -100,15 +104,19 @@ def _remove_from(kb: KnowledgeBase, ids: Sequence[str] | None, graphs: list[Name
 
 
 def _replace(store: Store, documents: dict[NamedNode, list[Quad]]) -> None:
-    added = []
+    added, other_texts = [], 0
     for document, quads in documents.items():
         # Most of a document that is kept again is usually as it was.
         if old := set(_stored_quads(store, document, ALL_DOCUMENTS)):
-            _remove(store, old.difference(quads))
+            stale = old.difference(quads)
+            other_texts += any(quad.predicate == _TEXT for quad in stale)
+            _remove(store, stale)
             quads = [quad for quad in quads if quad not in old]
         _remove(store, _stored_quads(store, document, PUBLISHED_DOCUMENTS))
         added += quads
     add_quads(store, added)
+    if other_texts:
+        _notices.info("Kept texts that were replaced by others with the same ids: %d.", other_texts)
 
 
 def _remove(store: Store, quads: Iterable[Quad]) -> None:

@@ -78,3 +78,10 @@ def test_a_document_that_cannot_be_kept_is_one_bad_record(service, tmp_path):
 def test_a_text_that_is_one_name_has_one_opinion(service):
     keeping.keep(service, [service.annotate(Document("Angela Merkel", "1"))])
     assert [row["entity"] for row in service.query(LINKS)] == [DBR + "Angela_Merkel"]
+
+
+def test_the_user_hears_when_an_id_is_used_for_another_text(service, caplog):
+    caplog.set_level("INFO", "lodlink")
+    for text, is_told in (("a", False), ("a", False), ("b", True)):
+        keeping.keep(service, [Document(text, "1")])
+        assert ("replaced by others with the same ids: 1" in caplog.text) == is_told
