@@ -73,7 +73,7 @@ SUGGESTS, BY_KIND, VIA_LOOKUP, IS_CLASS = map(
 def new_features(count: int) -> tuple[Array, Array]:
     """Return the features of some pairs twice: as records with names, and as a matrix."""
     matrix = np.zeros((count, len(NAMES)), np.float32)
-    return matrix.reshape(-1).view(FEATURES), matrix
+    return np.frombuffer(matrix, FEATURES), matrix
 
 
 @kernel

@@ -30,6 +30,7 @@ _SHOWN_COLUMNS = [NAMES.index(score) for score in SCORES]
 # These are kept as the logarithm of 1 plus the score.
 _IS_LOGARITHM = np.isin(list(SCORES), ("uri_frequency", "structural"))
 _MOST_CARRIED = 40
+_NO_PROBABILITIES = np.zeros(0, np.float32)
 
 
 class _Verdict(NamedTuple):
@@ -128,6 +129,8 @@ class Linker:
         model, is_baseline = self.model, self.model.kind == "single"
         biographies = biographies if self._projects else ()
         first = passes.first()
+        if len(first.pairs) == 0:
+            return _Verdict(first, _NO_PROBABILITIES, choose(passes.spots, first.pairs, _NO_PROBABILITIES))
         first_probabilities = select(model.kind, model.first_pass, first.matrix, first.bounds)
         second = passes.second(first, first_probabilities, biographies, keep_all=is_baseline)
         probabilities = select(model.kind, model.second_pass, second.matrix, second.bounds)

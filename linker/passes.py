@@ -116,7 +116,7 @@ class Passes:
         scored, is_new = Scored(pairs, features.spot_bounds(pairs, len(spots)), matrix), sources == ABSENT
         if len(first.matrix):
             first.matrix.take(sources, 0, matrix, "clip")
-        if is_new.any():
+        if np.count_nonzero(is_new):
             matrix[is_new] = self._score_locally(pairs.compress(is_new)).matrix
         score_coherence(
             scores,

@@ -15,7 +15,8 @@ from linker.languages import DEFAULT_LANGUAGE, FUNCTION_WORD, LEGAL_FORM, Langua
 from linker.similarity import set_pattern, similarity
 from lodcore import tokens as shapes
 from lodcore.compiled import Array, Record, inner, kernel, loop
-from lodcore.hashing import ABSENT, find, find_all, mix
+from lodcore.hashing import ABSENT, find, mix
+from lodcore.words import WORD
 from ontology.classes import COARSE_CLASSES
 
 # The ways in which a span finds a row of the dictionary
@@ -53,6 +54,7 @@ SPOT = np.dtype(
 
 LEAST_SOUND_SIMILARITY = 0.5
 _ENGLISH_KEY = language_key(DEFAULT_LANGUAGE)
+_NO_PARTS = np.zeros(0, keys.PART)
 _LONGEST_SPAN = 16
 _LONGEST_GUESS = 6
 _SUMMARISED = 12
@@ -82,18 +84,18 @@ class Passage(NamedTuple):
 
 def prepare(points: Array, tokens: Array, language: Language) -> Passage:
     """Look up what every later step needs to know of each token."""
-    letters, hashes = keys.letter_table(), tokens["word"].copy()
-    is_english = language.key == _ENGLISH_KEY
+    letters = keys.letter_table()
+    roles, words = np.empty(len(tokens), np.int32), np.empty(len(tokens), WORD)
+    has_other_script = _look_up_words(tokens, language.roles, *language.dictionary, roles, words)
+    is_sounded = has_other_script and language.key != _ENGLISH_KEY
     return Passage(
         points,
         tokens,
         read_casing(tokens),
-        find_all(language.roles, hashes),
-        language.dictionary.words.take(find_all(language.dictionary.table, hashes)),
-        keys.stem_parts(points, tokens if len(language.suffixes) else tokens[:0], letters, language.suffixes),
-        keys.sound_parts(
-            points, tokens[:0] if is_english or not _has_other_script(tokens) else tokens, letters
-        ),
+        roles,
+        words,
+        keys.stem_parts(points, tokens, letters, language.suffixes) if len(language.suffixes) else _NO_PARTS,
+        keys.sound_parts(points, tokens, letters) if is_sounded else _NO_PARTS,
         letters,
         language.key,
         language.endings,
@@ -102,11 +104,16 @@ def prepare(points: Array, tokens: Array, language: Language) -> Passage:
 
 
 @loop
-def _has_other_script(tokens: Array) -> bool:
-    count = 0
-    for token in tokens:
-        count += token["shape"] <= shapes.CASELESS and token["char"] >= FIRST_NON_LATIN
-    return count > 0
+def _look_up_words(
+    tokens: Array, role_table: Array, table: Array, known: Array, roles: Array, words: Array
+) -> bool:
+    """Fill in each token's role and dictionary row. Tell whether any is in another script than Latin."""
+    has_other_script = False
+    for position in range(len(tokens)):
+        token = tokens[position]
+        roles[position], words[position] = find(role_table, token["word"]), known[find(table, token["word"])]
+        has_other_script |= token["shape"] <= shapes.CASELESS and token["char"] >= FIRST_NON_LATIN
+    return has_other_script
 
 
 @inner

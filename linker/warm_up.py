@@ -31,15 +31,19 @@ def compiling_meanwhile() -> Iterator[None]:
 
 
 def _link_against_nothing() -> None:
-    """An empty index has the types of any other, and a name that it lacks still goes through every step."""
+    """An empty index has the types of any other, so every step compiles on it."""
     from linker.index.arrays import Arrays
     from linker.index.layout import TOPICS
     from linker.index.reader import Index
+    from linker.languages import DEFAULT_LANGUAGE, load_language
     from linker.linker import Linker
     from linker.model import SHIPPED, Model
     from linker.options import LinkOptions
+    from linker.passes import Passes
+    from linker.selectors import select
+    from linker.spotting import find_spots, prepare
     from lodcore.document import Document, Mention
-    from lodcore.tokens import tokenize
+    from lodcore.tokens import code_points, tokenize
 
     arrays = Arrays()
     arrays.figures["anchor_units"] = {}
@@ -47,8 +51,14 @@ def _link_against_nothing() -> None:
         arrays.extend_to(name, length)
     with TemporaryDirectory() as folder:
         arrays.save(Path(folder, "index"))
-        linker = Linker(Index(Path(folder, "index")), Model.load(SHIPPED))
-        linker.link(Document("Name", mentions=(Mention(0, 4, "Name"),)), tokenize("Name"), LinkOptions())
+        index = Index(Path(folder, "index"))
+        passage = prepare(code_points("Name"), tokenize("Name"), load_language(DEFAULT_LANGUAGE))
+        passes = Passes(passage, find_spots(passage, index), index)
+        first, model = passes.first(), Model.load(SHIPPED)
+        passes.second(first, select(model.kind, model.first_pass, first.matrix, first.bounds))
+        Linker(index, model).link(
+            Document("Name", mentions=(Mention(0, 4, "Name"),)), tokenize("Name"), LinkOptions()
+        )
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ _NO_CLASS = ("_:", "http://dbpedia.org/class/yago/")
 _ABOVE_PERSON = {f"{vocab.DBO}{name}" for name in ("Animal", "Eukaryote", "Species")}
 _TERM_CLASSES = {
     f"{vocab.RDF}Property",
+    f"{vocab.RDFS}Datatype",
     f"{vocab.SKOS}ConceptScheme",
     *(
         f"{vocab.OWL}{name}"

@@ -19,6 +19,7 @@ dbr:Angela_Merkel rdfs:label "Angela Merkel"@en ; a dbo:Politician .
 dbr:International_Monetary_Fund rdfs:label "International Monetary Fund"@en ; a dbo:Organisation .
 dbr:Category:Cities rdfs:label "Cities"@en .
 dbo:City rdfs:label "city"@en .
+<http://dbpedia.org/datatype/minute> a rdfs:Datatype ; rdfs:label "minute"@en .
 ex:Firm rdfs:label "Firm" ; rdfs:subClassOf dbo:Company .
 ex:acme foaf:name "Acme Widgets" ; a ex:Firm ; rdfs:label 7, ex:notText .
 [] rdfs:label "Nameless" .
@@ -49,7 +50,7 @@ def linker(linker_of):
         ("Меркел", ["Angela_Merkel"]),
         ("Angela Merkle", ["Angela_Merkel"]),
         ("Acme Widgets Ltd", [EX + "acme"]),
-        *((name, []) for name in ("Cities", "city", "Firm", "Nameless", "7", "", "?")),
+        *((name, []) for name in ("Cities", "city", "minute", "Firm", "Nameless", "7", "", "?")),
     ],
 )
 def test_names(linker, name, expected):
