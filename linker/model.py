@@ -47,20 +47,13 @@ class Model:
         data = path.read_bytes()
         try:
             arrays = dict(np.load(BytesIO(data)))
-            is_ours = arrays["format"] == _FORMAT and tuple(arrays["features"]) == NAMES
+            if arrays["format"] != _FORMAT or tuple(arrays["features"]) != NAMES:
+                raise InputError(f"{path} was trained by another release of lodlink")
+            tagger, first, second = (
+                {name.removeprefix(part): array for name, array in arrays.items() if name.startswith(part)}
+                for part in ("tagger.", "first.", "second.")
+            )
+            kind, threshold = str(arrays["kind"]), float(arrays["threshold"])
+            return cls(Tagger(**tagger), kind, first, second, threshold, xxh3_64_hexdigest(data)[:12])
         except (ValueError, KeyError, TypeError, EOFError, BadZipFile):
             raise InputError(f"{path} is not a model that `lodlink train` wrote") from None
-        if not is_ours:
-            raise InputError(f"{path} was trained by a later release of lodlink")
-        tagger, first, second = (
-            {name.removeprefix(part): array for name, array in arrays.items() if name.startswith(part)}
-            for part in ("tagger.", "first.", "second.")
-        )
-        return cls(
-            Tagger(**tagger),
-            str(arrays["kind"]),
-            first,
-            second,
-            float(arrays["threshold"]),
-            xxh3_64_hexdigest(data)[:12],
-        )

@@ -106,9 +106,16 @@ def annotate_corpus(
 
 
 def format_for(output: Path | BinaryIO) -> str:
-    """Return the format that a file's name asks for, else Turtle."""
+    """Return the format that a file's name asks for. A stream, or a name without an ending, gets Turtle."""
     suffix = suffix_of(output.name) if isinstance(output, Path) else ""
-    return next((name for name, kind in OUTPUT_FORMATS.items() if suffix and kind.suffix == suffix), "turtle")
+    formats = {kind.suffix: name for name, kind in OUTPUT_FORMATS.items() if kind.suffix} | {
+        ".ndjson": "jsonl"
+    }
+    if suffix and suffix not in formats:
+        raise InputError(
+            f"No output format goes by {suffix}: end the name in {', '.join(formats)}, or give --format"
+        )
+    return formats.get(suffix, "turtle")
 
 
 def _input_files(paths: Sequence[Path | str], reading: ReadOptions, output: Path | BinaryIO) -> list[Path]:

@@ -13,7 +13,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from xxhash import xxh3_64_hexdigest
+
 from linker.formats.writer import WriteOptions
+from linker.index import MANIFEST, index_folder
 from lodcore.errors import InputError, LodlinkError, RemoteError
 from lodcore.settings import Settings
 from lodlink.corpus_job import Batch, Job, Outcome, run_batch
@@ -36,8 +39,10 @@ class Task(NamedTuple):
 
 
 def describe_linker(service: Lodlink) -> str:
+    """Describe what decides the links. The index's manifest changes with every entity or name."""
     linker = service.linker()
-    return f"model {linker.model_id} with {linker.entity_count} entities"
+    manifest = (index_folder(service.kb.current().folder) / MANIFEST).read_bytes()
+    return f"model {linker.model_id} with {linker.entity_count} entities ({xxh3_64_hexdigest(manifest)[:8]})"
 
 
 def usable_cores() -> int:

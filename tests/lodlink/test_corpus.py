@@ -12,7 +12,7 @@ from linker.options import LinkOptions
 from lodcore.errors import InputError, LodlinkError
 from lodcore.settings import Settings
 from lodlink import corpus, corpus_job, corpus_workers
-from lodlink.corpus import Job, WriteOptions, annotate_corpus
+from lodlink.corpus import Job, WriteOptions, annotate_corpus, format_for
 from lodlink.corpus_output import ResumableFile
 from lodlink.service import Lodlink
 from tests.serving import LODLINK
@@ -191,3 +191,13 @@ def test_a_cluster_gives_the_same_output_though_a_worker_is_killed(service, post
         written = annotated(service, posts, KillingOutput(), scheduler=cluster.scheduler_address)
     assert not victims
     assert written == annotated(service, posts)
+
+
+def test_the_output_name_picks_the_format_or_is_refused(tmp_path):
+    assert [format_for(tmp_path / name) for name in ("a.ndjson.gz", "a.CSV", "a")] == [
+        "jsonl",
+        "csv",
+        "turtle",
+    ]
+    with pytest.raises(InputError, match=r"\.xlsx"):
+        format_for(tmp_path / "a.xlsx")
