@@ -88,6 +88,13 @@ def command(
         raise click.ClickException("Give either --text or files, not both.")
     if text is None and not files and sys.stdin.isatty():
         raise click.ClickException("Nothing to annotate: give files, --text, or - for standard input.")
+    # Path.exists would raise on a text too long to be a name.
+    if len(files) == 1 and " " in str(files[0]) and not os.path.exists(files[0]):  # noqa: PTH110
+        raise click.ClickException(
+            f"{files[0]} does not exist. If it is the text itself, put --text before it."
+        )
+    if output and not output.parent.is_dir():
+        raise click.ClickException(f"There is no folder {output.parent}")
     target = sys.stdout.buffer if output is None or str(output) == "-" else output
     link = LinkOptions(
         flags["confidence"],

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _FILE = click.Path(exists=True, path_type=Path)
 
 
-@click.command("evaluate")
+@click.command("evaluate", short_help="Score the linker or a lexicon on gold data.")
 @click.argument("gold", nargs=-1, required=True, type=_FILE)
 @kb_option
 @click.option("--language", help="Language of documents, or of a lexicon, that name none.")

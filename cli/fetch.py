@@ -8,7 +8,7 @@ from cli.load import comma_list, show_report, subset_options
 from cli.options import kb_option
 
 
-@click.command("fetch")
+@click.command("fetch", short_help="Download DBpedia and load it.")
 @click.option("--language", "languages", **comma_list("TAG"), help="May be repeated. Default: en.")
 @subset_options
 @click.option(

@@ -29,6 +29,17 @@ class Commands(click.Group):
             raise
         except (LodlinkError, OSError) as error:
             raise click.ClickException(str(error)) from None
+        except SystemError as error:
+            if _is_interruption(error):
+                raise click.Abort from None
+            raise
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    # Ctrl-C inside a numba function arrives wrapped in SystemErrors.
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -18,7 +18,7 @@ def _neutral_scores(_: click.Context, __: click.Parameter, values: tuple[str, ..
     return scores
 
 
-@click.command("merge")
+@click.command("merge", short_help="Merge sentiment lexicons into one.")
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--language", required=True, help="The lexicons' language, such as de.")
 @click.option(

@@ -8,7 +8,7 @@ from cli.load import class_option, comma_list, show_report
 from cli.options import kb_option
 
 
-@click.command("pull")
+@click.command("pull", short_help="Load classes or entities from a SPARQL endpoint.")
 @click.argument("endpoint")
 @class_option
 @click.option("--seed", "seeds", multiple=True, metavar="ENTITY", help="An IRI or a title. May be repeated.")

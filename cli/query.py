@@ -1,5 +1,6 @@
 """`lodlink query`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from lodcore.errors import InputError
 FORMATS = ("table", "csv", "tsv", "json", "xml", "turtle", "ntriples", "jsonld", "rdfxml")
 
 
-@click.command("query")
+@click.command("query", short_help="Run a SPARQL query or update.")
 @click.argument("sparql", required=False)
 @kb_option
 @click.option(
@@ -65,6 +66,8 @@ def _read(sparql: str | None, file: Path | None) -> str:
     if (sparql is None) == (file is None):
         raise click.UsageError("Give either SPARQL or --file.")
     if sparql is not None and sparql != "-":
+        if os.path.isfile(sparql):  # noqa: PTH113 - Path.is_file raises on a long query
+            raise InputError(f"{sparql} is a file: put --file before it.")
         return sparql
     try:
         return (file.read_bytes() if file else sys.stdin.buffer.read()).decode("utf-8-sig")
