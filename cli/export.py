@@ -38,3 +38,5 @@ def command(file: Path | None, output: Path | None, kb: Path | None) -> None:
     export_file(knowledge_base.current(), path)
     if is_partial(path):
         click.echo(f"{path} holds the default graph alone; for a full backup, name it .nq", err=True)
+    else:
+        click.echo(f"Exported everything to {path}.", err=True)

@@ -44,3 +44,8 @@ def test_a_mistake_gets_one_line(run, arguments, cause):
     result = run(*arguments)
     assert result.exit_code == 1
     assert result.stderr.splitlines()[-1].startswith("Error: ") and cause in result.stderr.splitlines()[-1]
+
+
+def test_an_export_to_a_file_is_confirmed(run):
+    run("load", "own.nt")
+    assert run("export", "backup.nq.gz").stderr == "Exported everything to backup.nq.gz.\n"
