@@ -17,9 +17,8 @@ from lodcore.hashing import ABSENT
 
 _LEAST_MENTION = 0.03
 _OWN_NAME_BELIEF = 0.9
-_OWN_NAME_COLUMNS = [
-    features.NAMES.index(name) for name in ("by_own", "via_english", "commonness", "mention")
-]
+_VIA_SOUND = features.NAMES.index("via_sound")
+_OWN_NAME_COLUMNS = [features.NAMES.index(name) for name in ("by_own", "commonness", "mention")]
 _NO_PAIRS = np.zeros(0, features.PAIR)
 
 
@@ -56,7 +55,7 @@ def believe_own_names(scored: Scored, probabilities: Array) -> Array:
     No training can show the model such names: they may be like no title, on an entity that nothing links to.
     """
     factors = scored.matrix[:, _OWN_NAME_COLUMNS]
-    least = _OWN_NAME_BELIEF * factors.prod(axis=1)
+    least = _OWN_NAME_BELIEF * factors.prod(axis=1) * (1 - scored.matrix[:, _VIA_SOUND])
     spots = scored.pairs["spot"]
     return np.asarray(least + (1 - np.bincount(spots, least)[spots]) * probabilities, np.float32)
 

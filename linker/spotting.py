@@ -175,7 +175,7 @@ def _best_kinds(names: Names, row: int) -> int:
 
 
 @inner
-def _look_up(spot: Record, passage: Passage, names: Names, buffer: Array) -> bool:
+def _look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, buffer: Array) -> bool:
     """Fill in a span's letters and its rows. Tell whether it has any."""
     tokens, first, last = passage.tokens, spot["first"], spot["last"]
     letters = before_last = stem = sound = np.uint64(0)
@@ -209,6 +209,10 @@ def _look_up(spot: Record, passage: Passage, names: Names, buffer: Array) -> boo
         rows[STEMMED] = find(table, keys.name_key(stem, keys.STEM, passage.language))
     if spot["case"] != layout.LOWER_CASE and not is_title:
         rows[CLIPPED] = _clipped_row(passage, table, last_word, before_last, buffer)
+    elif has_own_names and not is_title:
+        # The plural of a term of the user's own: "heat pumps".
+        row = _clipped_row(passage, table, last_word, before_last, buffer)
+        rows[CLIPPED] = row if _best_kinds(names, row) & layout.OWN else ABSENT
     has_plain_end = passage.roles[first] == FUNCTION_WORD or passage.roles[last] == FUNCTION_WORD
     if sound and unknown and not (is_title or has_plain_end):
         rows[SOUNDED] = find(table, keys.name_key(sound, keys.SOUND, _ENGLISH_KEY))
@@ -362,14 +366,20 @@ def _spans(passage: Passage, prefixes: Array, wants_lower_case: bool) -> Array:
 
 @kernel
 def _describe(
-    spans: Array, passage: Passage, names: Names, entities: Array, strings: Array, concepts: bool
+    spans: Array,
+    passage: Passage,
+    names: Names,
+    entities: Array,
+    strings: Array,
+    has_own_names: bool,
+    concepts: bool,
 ) -> Array:
     spots, count = np.zeros(len(spans) + 1, SPOT), 0
     buffer, masks = np.empty(keys.LONGEST_SPELLING, np.int32), np.empty(128, np.int64)
     for row in range(len(spans)):
         spot = spots[count]
         spot["first"], spot["last"] = spans[row, 0], spans[row, 1]
-        is_known = _look_up(spot, passage, names, buffer)
+        is_known = _look_up(spot, passage, names, has_own_names, buffer)
         if spot["rows"][SOUNDED] != ABSENT:
             length = keys.spell(passage.points, spot["start"], spot["end"], passage.letters, buffer)
             set_pattern(masks, buffer, length)
@@ -410,4 +420,6 @@ def find_spots(
         free = spans[taken[spans[:, 0]] == taken[spans[:, 1] + 1]]
         spans = np.concatenate([free, np.column_stack([given, np.full(len(given), GIVEN)])], dtype=np.int32)
         spans = spans[np.lexsort((spans[:, 1], spans[:, 0]))]
-    return _describe(spans, passage, index.names, index.entities, index.strings, concepts)
+    return _describe(
+        spans, passage, index.names, index.entities, index.strings, index.has_own_names, concepts
+    )

@@ -252,7 +252,7 @@ def trust_names(spots: Array, passage: Passage) -> None:
             spot["probability"] = max(spot["probability"], 0.9)
         if (
             not spot["kinds"] & layout.OWN
-            or spot["rows"][ENGLISH] == ABSENT
+            or (spot["sound"] > 0 and spot["rows"][ENGLISH] == ABSENT)
             or passage.roles[spot["last"]] == FUNCTION_WORD
         ):
             continue

@@ -35,8 +35,11 @@ def _query_text(name: str) -> str:
 @cache
 def _read_properties() -> frozenset[str]:
     """Return the properties that the queries name."""
-    names = re.findall(r"(\w+):(\w+)", " ".join(map(_query_text, QUERIES)) + " rdf:type")
-    return frozenset(PREFIXES[prefix] + name for prefix, name in names if prefix in PREFIXES)
+    text = " ".join(map(_query_text, QUERIES)) + " rdf:type"
+    prefixed = (
+        PREFIXES[prefix] + name for prefix, name in re.findall(r"(\w+):(\w+)", text) if prefix in PREFIXES
+    )
+    return frozenset([*prefixed, *re.findall(r"<(http\S+)>", text)])
 
 
 def _bound(name: str, bindings: Iterable[tuple[str, Iterable[str]]], condition: str = "") -> str:

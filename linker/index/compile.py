@@ -51,6 +51,8 @@ def _compile(
             compile_answers(arrays, answers)
         finally:
             gc.enable()
+    if scope is None and not without and len(arrays["entities"]) == 0:
+        logger.info("Nothing can be linked yet: no resource has a name, such as an rdfs:label.")
     arrays.save(folder)
 
 

@@ -54,7 +54,9 @@ def read_forms(arrays: Arrays, answers: Answers, entities: Entities) -> Iterator
         is_skos = np.isin(properties, (f"{SKOS}altLabel", f"{SKOS}prefLabel"))
         labelled.append(keys[is_main])
         is_curated = (is_own[numbers] | is_skos) & has_vocabulary | is_hand_picked
-        kinds = np.where(is_main | is_own[numbers] & ~is_skos, layout.LABEL, layout.ALIAS)
+        kinds = np.where(
+            is_main | is_own[numbers] & np.char.endswith(properties, "/name"), layout.LABEL, layout.ALIAS
+        )
         kinds = np.where(_among(redirects, keys), layout.REDIRECT, kinds)
         # Among the starter's names, an alias that the user added cannot be told from the others.
         is_users = is_own[numbers] | (is_skos & (not is_hand_picked))

@@ -19,6 +19,8 @@ ex:ml skos:prefLabel "machine learning"@en .
 ex:Pilot rdfs:label "Pilot" .
 ex:Bank rdfs:label "Bank of England" .
 ex:Museum rdfs:label "Bank of England Museum" .
+ex:pump skos:prefLabel "heat pump"@en, "Wärmepumpe"@de .
+ex:Voltara <https://schema.org/name> "Voltara" ; <https://schema.org/alternateName> "VTA" .
 ex:Graz rdfs:label "Graz" .
 ex:Bergen rdfs:label "Bergen" .
 """
@@ -193,6 +195,9 @@ def test_a_biography_is_projected_onto_its_handle_and_stays_out_of_the_result(st
         ("Acme Widgets bets on machine learning.", ["Acme", "ml"]),
         ("Machine learning helps, says Acme.", ["ml", "Acme"]),
         ("The pilot bought a copy of Pilot.", ["Pilot"]),
+        ("We sell heat pumps.", ["pump"]),
+        ("Die Wärmepumpen sind in der Stadt sehr gut.", ["pump"]),
+        ("Voltara, or VTA, has grown.", ["Voltara", "Voltara"]),
         ("the Bank of England Museum", ["Museum"]),
         ("Wir kaufen heute bei Acme Widgets und nicht bei den anderen.", ["Acme"]),
     ],
