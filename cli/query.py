@@ -40,6 +40,7 @@ def command(
       lodlink query --format jsonld 'DESCRIBE dbr:Berlin'
       lodlink query 'INSERT DATA { dbr:Berlin skos:altLabel "Spree-Athen"@en }'
     """
+    from kb.sparql.columns import in_query_order
     from kb.sparql.engine import Engine, is_update
     from kb.sparql.table import as_table
     from lodlink.service import Lodlink
@@ -57,6 +58,8 @@ def command(
     wants_table = format == "table" or (format is None and sys.stdout.isatty())
     formats = ["tsv", "turtle"] if wants_table else [format] if format else ["csv", "turtle"]
     data, written = engine.query(text, formats, owner=not as_guest)
+    if written in ("csv", "tsv"):
+        data = in_query_order(data.decode(), written, text).encode()
     if wants_table and written == "tsv":
         data = as_table(data.decode(), engine.edge.prefixes).encode()
     click.echo(data, nl=bool(data) and not data.endswith(b"\n"))
