@@ -4,6 +4,7 @@ import fcntl
 import json
 import logging
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -25,6 +26,7 @@ __all__ = ["FORMAT", "POINTER", "Draft", "Generation", "KnowledgeBase"]
 FORMAT = 1
 POINTER = "lodlink.json"
 _NEXT_POINTER = "next.json"
+_OWN_NAME = re.compile(r"(draft-)?\d+|draft-[a-z0-9_]{8}(-store.*)?|next\.json")
 _notices = logging.getLogger("lodlink")
 
 
@@ -46,7 +48,9 @@ class KnowledgeBase:
         starter_extras: Sequence[StarterPart] = (),
     ) -> None:
         """`derive` adds what is computed from the store to each draft, just before it is published."""
-        chosen = folder or os.environ.get("LODLINK_KB") or platformdirs.user_data_path("lodlink") / "kb"
+        named = folder or os.environ.get("LODLINK_KB")
+        chosen = named or platformdirs.user_data_path("lodlink") / "kb"
+        self._is_named = bool(named)
         self.folder = Path(chosen).expanduser().absolute()
         self.derive = derive
         self.starter_extras = starter_extras
@@ -64,7 +68,9 @@ class KnowledgeBase:
     def note_starter(self) -> None:
         """Tell the user if the starter answers."""
         if self.is_starter:
-            _notices.info("Using the starter knowledge base; `lodlink load` builds your own.")
+            state = "has nothing loaded" if self.folder.exists() else "does not exist"
+            reason = f", as {self.folder} {state}" if self._is_named else ""
+            _notices.info("Using the starter knowledge base%s; `lodlink load` builds your own.", reason)
 
     def current(self) -> Generation:
         """Return the latest generation. Hold on to it for as long as its files are in use."""
@@ -163,6 +169,8 @@ class KnowledgeBase:
         latest = str(self._latest_number())
         paths = list(self._generations.iterdir())
         names = {path.name for path in paths}
+        if latest == "0" and not all(map(_OWN_NAME.fullmatch, names)):
+            raise StorageError(f"{self._generations} holds files that are not lodlink's: use another folder")
         if latest == "0" and _NEXT_POINTER not in names and any(map(str.isdecimal, names)):
             raise StorageError(f"{self._pointer} is missing: put it back, or remove {self._generations}")
         for path in paths:

@@ -155,3 +155,32 @@ def test_a_disk_that_takes_no_more_leaves_the_previous_state(loaded, write, line
     assert "StorageError" in run.stderr.splitlines()[-1] and "left as it was" in run.stderr
     assert content(loaded) == {fact("first")}
     assert on_disk(loaded) == ["1"]
+
+
+def test_the_starter_notice_names_a_missing_or_empty_folder(kb, caplog):
+    caplog.set_level("INFO", "lodlink")
+    kb.note_starter()
+    kb.folder.mkdir()
+    kb.note_starter()
+    assert f"{kb.folder} does not exist" in caplog.messages[0]
+    assert f"{kb.folder} has nothing loaded" in caplog.messages[1]
+
+
+def test_a_load_leaves_other_files_in_the_folder_alone(kb, write):
+    others = [kb.folder / name for name in ("notes.txt", "next.json", "draft-1/a", "store/a", "1/a")]
+    for path in others:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    before = set(kb.folder.iterdir())
+    for name in ("first", "second"):
+        load(kb, [write(f"{name}.nt", fact(name))])
+    assert {path.read_text() for path in others} == {"mine"}
+    assert {path.name for path in set(kb.folder.iterdir()) - before} == {"generations", "lodlink.json"}
+
+
+def test_a_foreign_folder_named_generations_is_refused(kb, write):
+    chapter = kb.folder / "generations" / "draft-novel"
+    chapter.mkdir(parents=True)
+    with pytest.raises(StorageError, match="not lodlink's"):
+        load(kb, [write("own.nt", fact("own"))])
+    assert chapter.exists()
