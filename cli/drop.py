@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from cli.load import counted
 from cli.options import kb_option
+from kb.wording import counted
 
 
 @click.command("drop")

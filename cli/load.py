@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cli.options import kb_option
+from kb.wording import counted
 
 if TYPE_CHECKING:
     from kb.load import LoadReport
@@ -33,11 +34,6 @@ def subset_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Add `--top` and `--class`."""
     top = click.option("--top", type=click.IntRange(1), metavar="N", help="Keep the N most linked entities.")
     return top(class_option(function))
-
-
-def counted(count: int, noun: str) -> str:
-    """Return "1 source" or "1,200 sources"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def show_report(report: "LoadReport") -> None:

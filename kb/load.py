@@ -20,6 +20,7 @@ from kb.readers.survey import select_entities
 from kb.readers.wikistats import FORM_COUNTS, PAIR_COUNTS
 from kb.sources import Change, changing
 from kb.subset import Selection, Subset
+from kb.wording import counted
 
 __all__ = ["LoadReport", "Reader", "Subset", "load"]
 
@@ -120,7 +121,7 @@ class _Loading:
         if each.file.bad_line_count:
             source = sources[name] = replace(source, bad_lines=each.file.bad_line_count)
         self._by_digest[digest] = source
-        self._bar.tell(f"{name}: {'known already' if twin else f'{source.triples:,} triples'}")
+        self._bar.tell(f"{name}: {'known already' if twin else counted(source.triples, 'triple')}")
         return source
 
     def _follow_move(self, name: str, twin: Source | None) -> None:

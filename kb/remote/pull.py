@@ -14,6 +14,7 @@ from kb.load import LoadReport, load
 from kb.progress import Meter
 from kb.readers.inputs import language_tag
 from kb.remote.endpoint import Endpoint, Row
+from kb.wording import counted
 from lodcore.errors import InputError, NotFoundError
 from ontology.classes import CLASSES, ancestors, class_iri
 from ontology.iri import resource_iri, respell, split_resource
@@ -142,7 +143,7 @@ class _Puller:
     def _describe(self, entities: set[str], must_exist: bool = False) -> Iterator[list[Triple]]:
         """Yield what is said of entities, the pages that redirect to them, and their link counts."""
         with Meter("Pulling", len(entities), self._progress, " entities") as meter:
-            meter.tell(f"Pulling {len(entities):,} entities")
+            meter.tell(f"Pulling {counted(len(entities), 'entity', 'entities')}")
             for position, group in enumerate(_groups(entities)):
                 meter.reach(position * ENTITIES_A_QUERY)
                 triples = self._triples(_values("s", group), "?s ?p ?o")

@@ -49,3 +49,9 @@ def test_a_mistake_gets_one_line(run, arguments, cause):
 def test_an_export_to_a_file_is_confirmed(run):
     run("load", "own.nt")
     assert run("export", "backup.nq.gz").stderr == "Exported everything to backup.nq.gz.\n"
+
+
+def test_one_triple_is_singular(run, tmp_path):
+    (tmp_path / "one.nt").write_text(fact("a"))
+    output = run("load", "one.nt").output + run("info").output
+    assert "1 triple" in output and "1 triples" not in output
