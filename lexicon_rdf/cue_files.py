@@ -6,7 +6,7 @@ from pathlib import Path
 import xxhash
 
 CUES = Path(__file__).parent / "cues"
-_FORMAT = "1"
+_FORMAT = "2"
 """Changes with the layout or the meaning of compiled phrases."""
 
 

@@ -102,17 +102,21 @@ class Lexicon:
     forms: Mapping[Word, set[str]] = field(default_factory=dict)
     source_scores: Mapping[str, Floats] = field(default_factory=dict)
     """Each source's rescaled scores, NaN where it lacks the word."""
+    is_scaled: bool = False
+    """Whether `sentiment` holds text polarities already."""
 
     @cached_property
     def threshold(self) -> float:
         """The strength up to which a word counts as neutral."""
         from lexicon_rdf.density import neutral_threshold
 
-        return neutral_threshold(self.sentiment)
+        return 0.0 if self.is_scaled else neutral_threshold(self.sentiment)
 
     @cached_property
     def text_polarities(self) -> Floats:
         """What each word adds to a text: zero if it is neutral, and 1 for the typical polar word."""
+        if self.is_scaled:
+            return self.sentiment
         polarities = np.where(np.abs(self.sentiment) > self.threshold, self.sentiment, 0)
         positive, negative = np.flatnonzero(polarities > 0), np.flatnonzero(polarities < 0)
         if len(positive) > 2 * len(negative) > _FEWEST_OF_LOPSIDED:

@@ -1,4 +1,4 @@
-"""Sentiment of documents and mentions, from the lexicons in a knowledge base or the built-in ones."""
+"""Sentiment of documents and mentions, from the lexicons in a knowledge base and the built-in ones."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,7 +60,7 @@ class Sentiment:
         return scorer.score(document, tokens, words) if scorer else document
 
     def scorer(self, language: str) -> "Scorer | None":
-        """Return the scorer of a language: from its loaded lexicons, else from the built-in one."""
+        """Return the scorer of a language: from its loaded lexicons and the built-in one."""
         primary = language.lower().partition("-")[0]
         loaded = self._loaded.get(language.lower()) or self._loaded.get(primary)
         if not loaded and primary not in builtin.LANGUAGES:
@@ -83,7 +83,7 @@ class Sentiment:
 
 
 def _folder(generation_folder: Path) -> Path:
-    return generation_folder / f"sentiment-{phrases_version()}"
+    return generation_folder / f"sentiment-{phrases_version()}-{builtin.fingerprint()}"
 
 
 def _file(folder: Path, language: str) -> Path:
@@ -98,6 +98,6 @@ def _loaded_lexicons(store: "Store") -> dict[str, list[str]]:
 
 def _compile(store: "Store", language: str, iris: list[str]) -> "Array":
     from lexicon_rdf.phrases import compile_phrases
-    from lexicon_rdf.stored import read_stored
+    from lexicon_rdf.stored import read_in_use
 
-    return compile_phrases(read_stored(store, language, iris))
+    return compile_phrases(read_in_use(store, language, iris))

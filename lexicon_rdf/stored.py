@@ -72,7 +72,7 @@ def stored_lexicons(store: Store) -> list[StoredLexicon]:
 
 
 def loaded_lexicons(store: Store) -> dict[str, list[str]]:
-    """Return by language the lexicons that take over from the built-in ones.
+    """Return by language the lexicons that take precedence over the built-in ones.
 
     The store's copy of a built-in lexicon is there to be read; scoring has its own, compiled once.
     """
@@ -87,10 +87,17 @@ def lexicon_in_use(store: Store | None, language: str) -> Lexicon:
     """Return the lexicon by which texts in a language are scored."""
     language = language_tag(language)
     if store is not None and (iris := loaded_lexicons(store).get(language)):
-        return read_stored(store, language, iris)
+        return read_in_use(store, language, iris)
     if language not in builtin.LANGUAGES:
         raise NotFoundError(f"there is no sentiment lexicon for {language}: add one with `lodlink load`")
     return builtin.builtin_lexicon(language)
+
+
+def read_in_use(store: Store, language: str, iris: list[str]) -> Lexicon:
+    """Read loaded lexicons as texts are scored by them: with the built-in words that they lack."""
+    from lexicon_rdf.fallback import with_builtin_words
+
+    return with_builtin_words(read_stored(store, language, iris))
 
 
 def read_stored(store: Store, language: str, iris: list[str]) -> Lexicon:

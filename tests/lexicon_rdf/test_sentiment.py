@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad
 
+from lexicon_rdf.evaluation import sentence_scores
+from lexicon_rdf.merged_file import read_lexicon
 from lexicon_rdf.sentiment import Sentiment
+from lexicon_rdf.stored import lexicon_in_use
 from lodcore.document import Document, Mention
 from lodcore.tokens import tokenize
 from ontology.vocab import MARL
@@ -109,9 +112,9 @@ def test_a_language_without_a_lexicon_has_no_opinions(empty_base):
     assert empty_base.score("Très bien :)", "fr").opinion is None
 
 
-def test_a_loaded_lexicon_takes_over_for_its_language_and_follows_its_file(base, write):
+def test_a_loaded_lexicon_scores_its_words_and_follows_its_file(base, write):
     base.load(write("slang.tsv", "sick\t2\nmid\t-1\n"), language="en")
-    assert base.polarity("That was sick") > 0 == base.polarity("wonderful")
+    assert base.polarity("That was sick") > 0
     assert base.polarity("wunderbar", "de") > 0
     base.load(write("slang.tsv", "sick\t-2\nmid\t1\n"), language="en")
     assert base.polarity("That was sick") < 0
@@ -154,3 +157,14 @@ def test_bulgarian_stems_and_double_negation(base, write):
 def test_hindi_negates_backwards(base, write):
     base.load(write("hi.tsv", "अच्छा\t1\nबुरा\t-1\n"), language="hi")
     assert base.polarity("यह अच्छा है।", "hi") > 0 > base.polarity("यह अच्छा नहीं है।", "hi")
+
+
+def test_words_that_a_loaded_lexicon_lacks_keep_their_built_in_scores(base, empty_base, write):
+    file = write("slang.tsv", "love\tNN\t-200\nsick\tADJ\t200\n")
+    base.load(file, language="en")
+    text = "Berlin is wonderful, not awful."
+    assert base.polarity(text) == empty_base.polarity(text) > 0
+    assert base.polarity("loved") == base.polarity("love") < 0
+    assert base.polarity("sick") == pytest.approx(0.38, abs=0.01)
+    assert sentence_scores(lexicon_in_use(base.kb.current().store, "en"), [text]) == [base.polarity(text)]
+    assert sentence_scores(read_lexicon(file, "en"), [text]) == [0]
