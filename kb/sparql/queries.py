@@ -7,6 +7,7 @@ from pyoxigraph import DefaultGraph, Literal, NamedNode, QueryTriples, Store
 
 from kb.sparql.dataset import Dataset
 from kb.sparql.inbound import Translator, graph_name, needs_translation
+from kb.sparql.mistakes import explaining_syntax
 from kb.sparql.network import check_offline, may_reach_out
 from kb.sparql.results import GRAPH_FORMATS, TABLE_FORMATS, Result, write_graph, write_table
 from kb.sparql.session import Session
@@ -92,7 +93,10 @@ def _evaluate(dataset: Dataset, sparql: str, edge: Edge, graphs: GraphLists) -> 
         return run(dataset.store, text, default_graph=default, named_graphs=named)
     except SyntaxError:
         # Prefer the error whose position is in the text that the user wrote.
-        check_offline(sparql, lambda store, copy: store.query(copy, base_iri=edge.base, prefixes=PREFIXES))
+        with explaining_syntax(sparql):
+            check_offline(
+                sparql, lambda store, copy: store.query(copy, base_iri=edge.base, prefixes=PREFIXES)
+            )
         raise
 
 

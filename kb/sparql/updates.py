@@ -14,6 +14,7 @@ from kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 from kb.knowledge_base import Draft, KnowledgeBase
 from kb.sources import claim
 from kb.sparql.inbound import Translator, graph_name
+from kb.sparql.mistakes import explaining_syntax
 from kb.sparql.network import check_offline, may_reach_out
 from kb.sparql.queries import GraphLists
 from kb.sparql.session import Session
@@ -41,7 +42,7 @@ def run_update(session: Session, kb: KnowledgeBase, sparql: str, base: str, grap
     """Apply every operation of an update, or none."""
     edge = edge_at(base)
     session.limits.rebase()
-    with session.limits:
+    with session.limits, explaining_syntax(sparql):
         check_offline(sparql, lambda store, copy: store.update(copy, base_iri=base, prefixes=PREFIXES))
     using = "".join(
         f" {clause} {graph_name(iri, edge)}"

@@ -99,7 +99,7 @@ def test_formats_are_negotiated_or_refused(server, query, accept, format, media_
 def test_a_malformed_query_gets_one_line_with_its_position(server):
     reply = server.get("/sparql", params={"query": "PREFIX : <urn:>\nSELECT (STR(?s) AS ?t) {\n?s ?p }"})
     assert reply.status_code == 400
-    assert reply.text.startswith("Not valid SPARQL: error at 3:")
+    assert reply.text.startswith("Not valid SPARQL at line 3, column ")
     assert reply.text.count("\n") == 1
 
 
