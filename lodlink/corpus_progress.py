@@ -5,6 +5,7 @@ import sys
 import time
 from dataclasses import replace
 
+from kb.wording import counted
 from lodlink.corpus_output import Tally
 
 _LOG_INTERVAL_S = 30
@@ -49,6 +50,6 @@ class Progress:
         tally, seconds = self._tally, max(time.monotonic() - self._started, 1e-6)
         documents, words = tally.documents - self._resumed.documents, tally.words - self._resumed.words
         return (
-            f"{tally.documents:,} documents, {tally.mentions:,} mentions in {seconds:.1f} s "
+            f"{counted(tally.documents, 'document')}, {counted(tally.mentions, 'mention')} in {seconds:.1f} s "
             f"({documents / seconds:,.0f} documents/s, {words / seconds:,.0f} words/s)"
         )

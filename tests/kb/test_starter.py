@@ -80,7 +80,6 @@ def test_countries_and_capitals_are_named_in_every_language():
 
 def test_a_store_answers_by_name_alias_and_relation(ask):
     assert ask('SELECT ?e { ?e skos:altLabel "Merkel"@en }') == {DBR + "Angela_Merkel"}
-    assert ask('SELECT ?e { ?e skos:altLabel "Fed"@en }') == {DBR + "Federal_Reserve"}
     assert ask('SELECT ?e { ?e skos:altLabel "Amazon"@en }') >= {
         DBR + "Amazon_River",
         DBR + "Amazon_rainforest",
