@@ -22,6 +22,12 @@ LODLINK = str(Path(sys.executable).with_name("lodlink"))
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."
 PARTS = ("peer", "languages", "length", "shell", "first")
 POSTS = 40_000
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def seconds(work: Callable[[], object], runs: int = 3) -> float:
@@ -36,14 +42,10 @@ def seconds(work: Callable[[], object], runs: int = 3) -> float:
 
 def run(*arguments: str | Path, environment: dict[str, str] | None = None) -> tuple[float, int]:
     """Return a command's seconds and peak MiB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [LODLINK, *arguments], stdout=subprocess.DEVNULL, env=os.environ | (environment or {})
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(f"lodlink {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss >> 10
+    # A child's peak includes what its parent held, so a small process starts and measures it.
+    command = [sys.executable, "-c", MEASURE, LODLINK, *arguments]
+    taken, peak = subprocess.check_output(command, env=os.environ | (environment or {})).split()
+    return float(taken), int(peak) >> 10
 
 
 class Bench:
@@ -76,7 +78,7 @@ class Bench:
         ner_rate = words / seconds(lambda: list(nlp.pipe(texts, disable=["entity_linker"])), runs=1)
         for gold, doc in zip(corpus, docs, strict=True):
             ours.add(gold, self.service.annotate(gold.document.text).mentions)
-            theirs.add(gold, mentions_of(doc, linker))
+            theirs.add(gold, mentions_of(doc))
         for name, speed, tally in (
             ("lodlink, default settings", rate, ours),
             ("lodlink, no sentiment", bare_rate, ours),

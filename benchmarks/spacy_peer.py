@@ -39,11 +39,12 @@ def read_aliases(dumps: Path, linker: Linker) -> dict[str, Counter[int]]:
 
 def knowledge_base(vocab: spacy.vocab.Vocab, dumps: Path, linker: Linker) -> InMemoryLookupKB:
     kb, numbers = InMemoryLookupKB(vocab, TOPICS), range(linker.entity_count)
+    iris = [linker.index.entity(number).iri for number in numbers]
     vectors = (linker.index.vectors.topics / 127).tolist()
-    kb.set_entities([str(number) for number in numbers], linker.index.entities["support"].tolist(), vectors)
+    kb.set_entities(iris, linker.index.entities["support"].tolist(), vectors)
     for name, counts in read_aliases(dumps, linker).items():
         best, total = counts.most_common(CANDIDATES), counts.total() * 1.0001
-        kb.add_alias(name, [str(number) for number, _ in best], [count / total for _, count in best])
+        kb.add_alias(name, [iris[number] for number, _ in best], [count / total for _, count in best])
     return kb
 
 
@@ -57,9 +58,9 @@ def train(model: str, data: Path, linker: Linker) -> spacy.Language:
     for gold in read_gold(data / "corpora/train/aida-train.jsonl.gz"):
         reference = sentencizer(nlp.make_doc(gold.document.text))
         spans = (
-            reference.char_span(key.start, key.end, "NAME", str(number))
+            reference.char_span(key.start, key.end, "NAME", entity.iri)
             for key in gold.document.mentions
-            if key.iri and (number := linker.index.number(key.iri)) is not None
+            if key.iri and (entity := linker.entity(key.iri))
         )
         reference.ents = spacy.util.filter_spans(span for span in spans if span is not None)
         examples.append(Example(sentencizer(nlp.make_doc(gold.document.text)), reference))
@@ -82,9 +83,9 @@ def load_peer(folder: Path, model: str, data: Path, linker: Linker) -> spacy.Lan
     return spacy.load(folder)
 
 
-def mentions_of(doc: spacy.tokens.Doc, linker: Linker) -> list[Mention]:
+def mentions_of(doc: spacy.tokens.Doc) -> list[Mention]:
     return [
-        Mention(span.start_char, span.end_char, span.text, linker.index.entity(int(span.kb_id_)).iri)
+        Mention(span.start_char, span.end_char, span.text, span.kb_id_)
         for span in doc.ents
-        if span.kb_id_.isdecimal()
+        if span.kb_id_.startswith("http")
     ]

@@ -8,7 +8,15 @@ from linker.index import layout
 from linker.index.layout import Names
 from linker.languages import DEFAULT_LANGUAGE, language_key
 from linker.similarity import set_pattern, similarity
-from linker.spotting import CLIPPED, LEAST_SOUND_SIMILARITY, LOOKUPS, SOUNDED, Passage, sound_similarity
+from linker.spotting import (
+    CLIPPED,
+    LEAST_SOUND_SIMILARITY,
+    LOOKUPS,
+    SOUNDED,
+    Passage,
+    prefetch_spellings,
+    sound_similarity,
+)
 from lodcore.compiled import Array, Record, inner, kernel, loop, prefetch
 from lodcore.hashing import ABSENT
 from lodcore.tokens import IN_TAG
@@ -51,6 +59,10 @@ def propose(
                 length = keys.spell(passage.points, spot["start"], spot["end"], passage.letters, buffer)
                 set_pattern(masks, buffer, length)
             place = names.rows[spot["rows"][lookup]]
+            if lookup == SOUNDED:
+                prefetch_spellings(
+                    names.entries[place["start"] :][: min(place["length"], _SCANNED)], entities, strings
+                )
             for position in range(
                 place["start"], place["start"] + min(np.int64(place["length"]), max(_SCANNED, most))
             ):

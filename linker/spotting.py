@@ -14,7 +14,7 @@ from linker.index.variants import COUNTRY, FIRST_NON_LATIN, PLACE, case_of
 from linker.languages import DEFAULT_LANGUAGE, FUNCTION_WORD, LEGAL_FORM, Language, language_key
 from linker.similarity import set_pattern, similarity
 from lodcore import tokens as shapes
-from lodcore.compiled import Array, Record, inner, kernel, loop
+from lodcore.compiled import Array, Record, inner, kernel, loop, prefetch
 from lodcore.hashing import ABSENT, find, mix
 from lodcore.words import WORD
 from ontology.classes import COARSE_CLASSES
@@ -220,6 +220,15 @@ def _look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, 
 
 
 @inner
+def prefetch_spellings(entries: Array, entities: Array, strings: Array) -> None:
+    """Start loading what `sound_similarity` will read, so that the waits for memory overlap."""
+    for entry in entries:
+        prefetch(entities, entry["entity"])
+    for entry in entries:
+        prefetch(strings, entities[entry["entity"]]["spelling"]["start"])
+
+
+@inner
 def sound_similarity(masks: Array, length: int, entry: Record, entities: Array, strings: Array) -> float:
     """Return how like a span's spelling is to a name that has the same consonants."""
     place = entities[entry["entity"]]["spelling"]
@@ -384,6 +393,9 @@ def _describe(
             length = keys.spell(passage.points, spot["start"], spot["end"], passage.letters, buffer)
             set_pattern(masks, buffer, length)
             place = names.rows[spot["rows"][SOUNDED]]
+            prefetch_spellings(
+                names.entries[place["start"] :][: min(place["length"], _SUMMARISED)], entities, strings
+            )
             for position in range(
                 place["start"], place["start"] + min(np.int64(place["length"]), _SUMMARISED)
             ):

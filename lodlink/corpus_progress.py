@@ -50,6 +50,6 @@ class Progress:
         tally, seconds = self._tally, max(time.monotonic() - self._started, 1e-6)
         documents, words = tally.documents - self._resumed.documents, tally.words - self._resumed.words
         return (
-            f"{counted(tally.documents, 'document')}, {counted(tally.mentions, 'mention')} in {seconds:.1f} s "
-            f"({documents / seconds:,.0f} documents/s, {words / seconds:,.0f} words/s)"
+            f"{counted(tally.documents, 'document')}, {counted(tally.mentions, 'mention')} "
+            f"in {seconds:.1f} s ({documents / seconds:,.0f} documents/s, {words / seconds:,.0f} words/s)"
         )

@@ -3,6 +3,8 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from linker.languages import DEFAULT_LANGUAGE, FUNCTION_WORD, language_files, role_table
 from lodcore.compiled import Array, loop
 from lodcore.hashing import ABSENT, find
@@ -17,22 +19,26 @@ _CHANCE_WORDS = 2
 
 
 @loop
-def _count(tokens: Array, roles: Array, first_letter: int, last_letter: int) -> tuple[int, int, int]:
-    """Count the words in a script, its function words, and all words that are surely no names."""
-    in_script = function_words = plain_words = 0
-    for token in tokens[:_SAMPLE_TOKENS]:
-        if token["shape"] <= CASELESS and not token["flags"] & IN_TAG:
-            in_script += first_letter <= token["char"] <= last_letter
-            function_words += find(roles, token["word"]) == FUNCTION_WORD
-            plain_words += token["shape"] == LOWER or token["shape"] == CASELESS
-    return in_script, function_words, plain_words
+def _vote(tokens: Array, roles: tuple[Array, ...], letters: Array) -> tuple[int, int, int]:
+    """Return the language whose script and function words fit best, its function words, and plain words."""
+    best, best_score, function_words, plain_words = ABSENT, 0, 0, 0
+    for language in range(len(roles)):
+        in_script = found = plain_words = 0
+        for token in tokens[:_SAMPLE_TOKENS]:
+            if token["shape"] <= CASELESS and not token["flags"] & IN_TAG:
+                in_script += letters[language, 0] <= token["char"] <= letters[language, 1]
+                found += find(roles[language], token["word"]) == FUNCTION_WORD
+                plain_words += token["shape"] == LOWER or token["shape"] == CASELESS
+        if in_script + 3 * found > best_score:
+            best, best_score, function_words = language, in_script + 3 * found, found
+    return best, function_words, plain_words
 
 
 @cache
-def _profiles() -> list[tuple[str, Array, int, int]]:
+def _profiles() -> tuple[list[str], tuple[Array, ...], Array]:
     codes = sorted(language_files(), key=lambda code: code != DEFAULT_LANGUAGE)
-    letters = {code: language_files()[code]["letters"] for code in codes}
-    return [(code, role_table(code), ord(letters[code][0]), ord(letters[code][1])) for code in codes]
+    letters = np.array([list(map(ord, language_files()[code]["letters"])) for code in codes])
+    return codes, tuple(map(role_table, codes)), letters
 
 
 @cache
@@ -56,17 +62,17 @@ def _known_share(tokens: Array, dictionary: Dictionary) -> float:
 
 def detect_language(text: str, tokens: Array) -> str:
     """Return a text's language. A few words that say nothing either way are taken for English."""
-    best, best_score, function_words, plain_words = DEFAULT_LANGUAGE, 0, 0, 0
-    for code, roles, first_letter, last_letter in _profiles():
-        in_script, found, plain_words = _count(tokens, roles, first_letter, last_letter)
-        if in_script + 3 * found > best_score:
-            best, best_score, function_words = code, in_script + 3 * found, found
+    codes, roles, letters = _profiles()
+    winner, function_words, plain_words = _vote(tokens, roles, letters)
+    best = codes[max(winner, 0)]
     if function_words > _CHANCE_WORDS and function_words >= _CLEAR_SHARE * plain_words:
         return best
     # "war", "man" and "die" are function words in German, and headlines have none at all.
     if _known_share(tokens, load_dictionary(DEFAULT_LANGUAGE)) >= _ENGLISH_SHARE:
         return DEFAULT_LANGUAGE
-    if best_score and (plain_words < _FEWEST_PLAIN_WORDS or function_words >= _CLEAR_SHARE * plain_words):
+    if winner != ABSENT and (
+        plain_words < _FEWEST_PLAIN_WORDS or function_words >= _CLEAR_SHARE * plain_words
+    ):
         return best
     code, probability = _identifier().classify(text[:2000])
     return str(code) if probability > 0.99 and len(code) == 2 else best
