@@ -118,7 +118,7 @@ def score_names(
                 entry = names.entries[position]
                 is_same_case, count, weight = (
                     _fits_case(spot, entry),
-                    entry["count"] * counts,
+                    entry["count"] * (counts or entry["kinds"] & layout.OWN != 0),
                     entry["weight"] * _TRUST[lookup],
                 )
                 total, case_total, weights = (

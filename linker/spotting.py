@@ -244,6 +244,9 @@ def _summarise(spot: Record, names: Names) -> None:
         is_whole = kinds & layout.WHOLE and lookup != SOUNDED
         if kinds and (is_whole or not has_whole or lookup == ENGLISH):
             row, has_whole = spot["rows"][lookup], has_whole or is_whole != 0
+    if spot["case"] == layout.LOWER_CASE and spot["rows"][CLIPPED] != ABSENT:
+        # The plural of one's own term goes before DBpedia's page of that name.
+        row = row if _best_kinds(names, row) & layout.OWN else spot["rows"][CLIPPED]
     if row == ABSENT:
         return
     start = np.int64(names.rows[row]["start"])

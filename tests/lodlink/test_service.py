@@ -21,6 +21,7 @@ ex:Bank rdfs:label "Bank of England" .
 ex:Museum rdfs:label "Bank of England Museum" .
 ex:pump skos:prefLabel "heat pump"@en, "Wärmepumpe"@de .
 ex:Voltara <https://schema.org/name> "Voltara" ; <https://schema.org/alternateName> "VTA" .
+<http://dbpedia.org/resource/Heat_pumps> rdfs:label "Heat pumps"@en .
 ex:Graz rdfs:label "Graz" .
 ex:Bergen rdfs:label "Bergen" .
 """
