@@ -98,7 +98,7 @@ def test_the_editor_runs_examples_and_shows_every_kind_of_answer(page):
     run(page, "ASK { dbr:Lisbon a dbo:City }")
     expect(page.locator("#results")).to_contain_text("True")
     run(page, "SELECT nonsense")
-    expect(page.get_by_role("alert")).to_contain_text("1:")
+    expect(page.get_by_role("alert")).to_contain_text("line 1, column 8")
     run(page, "CONSTRUCT WHERE { dbr:Paris dbo:country ?country }")
     page.get_by_role("link", name="dbr:France").click()
     expect(page.locator("h1")).to_have_text("France")
