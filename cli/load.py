@@ -8,6 +8,7 @@ import click
 
 from cli.options import kb_option
 from kb.wording import counted
+from linker.formats.records import split_list
 
 if TYPE_CHECKING:
     from kb.load import LoadReport
@@ -17,7 +18,7 @@ def comma_list(metavar: str) -> dict[str, Any]:
     """Return the settings of an option that may be repeated, or given several values with commas."""
 
     def split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(name.strip() for value in values for name in value.split(",") if name.strip())
+        return split_list(values)
 
     return {"multiple": True, "metavar": metavar, "callback": split}
 

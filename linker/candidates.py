@@ -6,10 +6,10 @@ from linker import features, keys
 from linker.features import PAIR
 from linker.index import layout
 from linker.index.layout import Names
-from linker.languages import DEFAULT_LANGUAGE, language_key
 from linker.similarity import set_pattern, similarity
 from linker.spotting import (
     CLIPPED,
+    ENGLISH_KEY,
     LEAST_SOUND_SIMILARITY,
     LOOKUPS,
     SOUNDED,
@@ -28,7 +28,6 @@ _SCANNED = 48
 _LEAST_PROMISE = 0.002
 # By lookup: a name in the text's own language is the best evidence, and one that was cut the worst.
 _TRUST = np.array([1.0, 4.0, 1.0, 0.05, 0.5], np.float32)
-_ENGLISH_KEY = language_key(DEFAULT_LANGUAGE)
 _CLASSES = len(COARSE_CLASSES)
 
 
@@ -194,5 +193,5 @@ def score_entities(
             spot["case"] == layout.UPPER_CASE,
         )
         score["in_tag"] = passage.tokens[spot["first"]]["flags"] & IN_TAG != 0
-        score["text_length"], score["is_foreign"] = text_length, passage.language != _ENGLISH_KEY
+        score["text_length"], score["is_foreign"] = text_length, passage.language != ENGLISH_KEY
         score["has_counts"], score["has_links"], score["is_small"] = evidence[0], evidence[1], evidence[2]

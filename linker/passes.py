@@ -38,13 +38,16 @@ class Biography(NamedTuple):
     start: int
     end: int
 
+    def is_handle(self, spots: Array) -> Array:
+        return np.asarray((spots["start"] == self.handle_start) & (spots["end"] == self.handle_end))
+
 
 def settle_mentions(spots: Array, passage: Passage, biographies: tuple[Biography, ...]) -> Array:
     """Correct the tagger by what it cannot know, and tell which spots deserve candidates."""
     trust_names(spots, passage)
     for biography in biographies:
         # A profile is evidence that its handle names somebody.
-        is_handle = (spots["start"] == biography.handle_start) & (spots["end"] == biography.handle_end)
+        is_handle = biography.is_handle(spots)
         spots["probability"][is_handle] = np.maximum(spots["probability"][is_handle], 0.95)
     return np.asarray(spots["probability"] >= _LEAST_MENTION)
 
@@ -135,9 +138,7 @@ class Passes:
         """Make a biography's entities candidates of its handle, and its opening the longer name."""
         spots, projected = self.spots, []
         for biography in biographies:
-            handles = np.flatnonzero(
-                (spots["start"] == biography.handle_start) & (spots["end"] == biography.handle_end)
-            )
+            handles = np.flatnonzero(biography.is_handle(spots))
             inside = np.flatnonzero((spots["start"] >= biography.start) & (spots["end"] <= biography.end))
             if len(handles) == 0 or len(inside) == 0:
                 continue

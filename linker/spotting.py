@@ -53,7 +53,7 @@ SPOT = np.dtype(
 )
 
 LEAST_SOUND_SIMILARITY = 0.5
-_ENGLISH_KEY = language_key(DEFAULT_LANGUAGE)
+ENGLISH_KEY = language_key(DEFAULT_LANGUAGE)
 _NO_PARTS = np.zeros(0, keys.PART)
 _LONGEST_SPAN = 16
 _LONGEST_GUESS = 6
@@ -87,7 +87,7 @@ def prepare(points: Array, tokens: Array, language: Language) -> Passage:
     letters = keys.letter_table()
     roles, words = np.empty(len(tokens), np.int32), np.empty(len(tokens), WORD)
     has_other_script = _look_up_words(tokens, language.roles, *language.dictionary, roles, words)
-    is_sounded = has_other_script and language.key != _ENGLISH_KEY
+    is_sounded = has_other_script and language.key != ENGLISH_KEY
     return Passage(
         points,
         tokens,
@@ -150,12 +150,12 @@ def _clipped_row(passage: Passage, table: Array, last: int, stem: np.uint64, buf
     """Find a name without its legal form, its ending, or the noun that is joined to it."""
     token = passage.tokens[last]
     if passage.roles[last] == LEGAL_FORM:
-        return find(table, keys.name_key(stem, keys.EXACT, _ENGLISH_KEY)) if stem else ABSENT
+        return find(table, keys.name_key(stem, keys.EXACT, ENGLISH_KEY)) if stem else ABSENT
     length = keys.plain_letters(passage.points, token["start"], token["end"], passage.letters, buffer)
     kept = keys.without_suffix(buffer, length, passage.endings)
     if kept < length:
         value, power = keys.polynomial(buffer, kept)
-        row = find(table, keys.name_key(stem * power + value, keys.EXACT, _ENGLISH_KEY))
+        row = find(table, keys.name_key(stem * power + value, keys.EXACT, ENGLISH_KEY))
         if row != ABSENT:
             return row
     if passage.joins_compounds and stem == 0 and token["shape"] == shapes.TITLE:
@@ -200,9 +200,9 @@ def _look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, 
         case_of(tokens, first, last),
     )
     rows, table = spot["rows"], names.table
-    rows[ENGLISH] = find(table, keys.name_key(letters, keys.EXACT, _ENGLISH_KEY))
+    rows[ENGLISH] = find(table, keys.name_key(letters, keys.EXACT, ENGLISH_KEY))
     rows[LOCAL] = rows[STEMMED] = rows[CLIPPED] = rows[SOUNDED] = ABSENT
-    if passage.language != _ENGLISH_KEY:
+    if passage.language != ENGLISH_KEY:
         rows[LOCAL] = find(table, keys.name_key(letters, keys.EXACT, passage.language))
     is_title = _best_kinds(names, rows[LOCAL]) & (layout.LABEL | layout.REDIRECT)
     if stem and (not is_title or spot["case"] == layout.LOWER_CASE):
@@ -215,7 +215,7 @@ def _look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, 
         rows[CLIPPED] = row if _best_kinds(names, row) & layout.OWN else ABSENT
     has_plain_end = passage.roles[first] == FUNCTION_WORD or passage.roles[last] == FUNCTION_WORD
     if sound and unknown and not (is_title or has_plain_end):
-        rows[SOUNDED] = find(table, keys.name_key(sound, keys.SOUND, _ENGLISH_KEY))
+        rows[SOUNDED] = find(table, keys.name_key(sound, keys.SOUND, ENGLISH_KEY))
     return max(rows[ENGLISH], rows[LOCAL], rows[STEMMED], rows[CLIPPED], rows[SOUNDED]) != ABSENT
 
 
@@ -359,15 +359,15 @@ def _spans(passage: Passage, prefixes: Array, wants_lower_case: bool) -> Array:
                 count += (is_known and (capitals > 0 or not is_careful)) or (is_run and ends_well)
             if is_known and token["shape"] != shapes.PUNCTUATION:
                 letters = letters * token["power"] + token["letters"]
-                is_known = _may_go_on(prefixes, letters, keys.EXACT, _ENGLISH_KEY)
-                if passage.language != _ENGLISH_KEY:
+                is_known = _may_go_on(prefixes, letters, keys.EXACT, ENGLISH_KEY)
+                if passage.language != ENGLISH_KEY:
                     is_known |= _may_go_on(prefixes, letters, keys.EXACT, passage.language)
                 if len(passage.stems):
                     stem = stem * passage.stems[last]["power"] + passage.stems[last]["value"]
                     is_known |= _may_go_on(prefixes, stem, keys.STEM, passage.language)
                 if len(passage.sounds) and token["shape"] == shapes.CASELESS and last - first < 4:
                     sound = sound * passage.sounds[last]["power"] + passage.sounds[last]["value"]
-                    is_known |= _may_go_on(prefixes, sound, keys.SOUND, _ENGLISH_KEY)
+                    is_known |= _may_go_on(prefixes, sound, keys.SOUND, ENGLISH_KEY)
                 is_known |= (
                     last + 1 < len(tokens)
                     and tokens[last + 1]["shape"] == shapes.PUNCTUATION
