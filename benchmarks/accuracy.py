@@ -81,8 +81,7 @@ class Study:
         with TemporaryDirectory(dir=self.scratch) as folder, ThreadPoolExecutor(2) as pool:
             arrays, answers = Arrays(), Scaled(self.service.kb.current().store, Path(folder))
             answers.start(pool)
-            compile_answers(arrays, answers)
-            arrays.save(Path(folder, "index"))
+            compile_answers(arrays, answers, Path(folder, "index"))
             tally = self.score(self.gold(DEV[0]), self.shipped.model, Index(Path(folder, "index")))
         print(f"{'counts times 50':34}{tally.strict.f1:.3f}")
 

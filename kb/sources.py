@@ -1,6 +1,5 @@
 """Add, replace and drop sources. A triple stays while a source gives it, or if it was written directly."""
 
-import ctypes
 import logging
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from kb.knowledge_base import KnowledgeBase
 from kb.lines import HASH, Hashes, Lines, Mask, find_in, hashes_of, select, to_blocks, to_quads
 from kb.record import Record, RecordWriter, tables_of
 from lodcore.errors import NotFoundError
+from lodcore.memory import release_memory
 
 # Compaction rewrites the whole store, so it pays only after a change of some size.
 _COMPACT_FROM_LINES = 200_000
@@ -144,7 +144,7 @@ def changing(draft: Draft) -> Iterator[Change]:
         draft.store.optimize()
     draft.close_store()
     if feeder.count >= _COMPACT_FROM_LINES:
-        _release_memory()
+        release_memory()
 
 
 def claim(draft: Draft, statements: Iterable[Quad] | Iterable[Triple]) -> None:
@@ -174,12 +174,6 @@ def _matches(name: str, sources: dict[str, Source]) -> list[str]:
     if not endings:
         raise NotFoundError(f"No source is called {name!r}; `lodlink info` lists them")
     return endings
-
-
-def _release_memory() -> None:
-    """Hand back what the loader's threads have freed, which glibc would keep while the index is compiled."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def _stored(generation: Generation | None, lines: Lines) -> Mask:

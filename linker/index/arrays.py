@@ -6,6 +6,7 @@ written into a private mapping when the index is opened, so the compiled loops s
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +17,8 @@ from linker.index.layout import ARRAYS, RANGE
 from lodcore.compiled import Array, kernel
 from lodcore.files import link_file
 from lodcore.hashing import SLOT, find_all, new_table, slot_of
+from lodcore.memory import release_memory
+from lodcore.runs import distinct
 
 _ROOM_BYTES = 16 << 20
 _OVERLAY = "overlay.npz"
@@ -67,6 +70,9 @@ class Arrays:
     def __getitem__(self, name: str) -> Array:
         return self._data[name] if ARRAYS[name] == SLOT else self._data[name][: self._used[name]]
 
+    def length(self, name: str) -> int:
+        return self._used[name]
+
     def assign(self, name: str, positions: Array, values: Array) -> None:
         """Overwrite items."""
         self._data[name][positions] = values
@@ -79,7 +85,10 @@ class Arrays:
         if end > len(self._data[name]):
             if not self.is_base:
                 raise OverlayFullError
-            self._data[name] = np.concatenate([self[name], np.zeros(len(values) + start // 4, ARRAYS[name])])
+            # Zeros take no memory until they are written to.
+            grown = np.zeros(end + start, ARRAYS[name])
+            grown[:start] = self[name]
+            self._data[name] = grown
         self._data[name][start:end] = values
         self._used[name] = end
         if not self.is_base:
@@ -122,22 +131,32 @@ class Arrays:
         if not self.is_base:
             self._changed[name].append(slots)
 
+    def put_away(self, folder: Path, names: Iterable[str]) -> None:
+        """Write finished arrays of a new base, and free their memory."""
+        if not self.is_base:
+            return
+        folder.mkdir(exist_ok=True)
+        for name in list(names):
+            dtype = ARRAYS[name]
+            with (folder / name).open("wb") as file:
+                file.write(self[name].view(np.uint8).data)
+                # The room is a hole in the file, and takes no space on disk.
+                room = 0 if dtype == SLOT else _ROOM_BYTES // dtype.itemsize * dtype.itemsize
+                file.truncate(self[name].nbytes + room)
+            del self._data[name]
+        release_memory()
+
     def save(self, folder: Path) -> None:
-        """Write a new base, or link the old one and write the overlay beside it."""
-        folder.mkdir()
+        """Write the rest of a new base, or link the old one and write the overlay beside it."""
+        folder.mkdir(exist_ok=True)
+        self.put_away(folder, self._data)
         manifest = {"version": VERSION, "used": self._used, "figures": self.figures}
         (folder / MANIFEST).write_text(json.dumps(manifest))
         if self._base is None:
-            for name, dtype in ARRAYS.items():
-                with (folder / name).open("wb") as file:
-                    file.write(self[name].view(np.uint8).data)
-                    # The room is a hole in the file, and takes no space on disk.
-                    room = 0 if dtype == SLOT else _ROOM_BYTES // dtype.itemsize * dtype.itemsize
-                    file.truncate(self[name].nbytes + room)
             return
         overlay: dict[str, Any] = {}
         for name, changes in self._changed.items():
-            overlay[f"{name}.at"] = np.unique(np.concatenate(changes))
+            overlay[f"{name}.at"] = distinct(np.concatenate(changes))
             overlay[name] = self._data[name][overlay[f"{name}.at"]]
         np.savez(folder / _OVERLAY, **overlay)
         for name in ARRAYS:

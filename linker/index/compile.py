@@ -25,17 +25,20 @@ SMALLEST_BASE = 5_000
 _MOST_CHANGED = 100_000
 
 
-def compile_answers(arrays: Arrays, answers: Answers) -> None:
-    """Compile what the store answered into a new base, or over an opened one."""
+def compile_answers(arrays: Arrays, answers: Answers, folder: Path) -> None:
+    """Compile what the store answered into a new base, or over an opened one, and save it."""
     entities = Entities(arrays, answers)
     compile_graph(arrays, answers, entities)
     texts = Texts(entities)
     compile_names(arrays, answers, entities, texts)
+    arrays.put_away(folder, ("name_table", "name_rows", "name_entries", "prefixes", "strings"))
     texts.read(answers)
     if arrays.is_base:
         texts.usage.save(arrays)
     del texts.usage
+    arrays.put_away(folder, ("entity_table", "usage_table", "usage"))
     compile_vectors(arrays, entities, texts)
+    arrays.save(folder)
 
 
 def _compile(
@@ -48,12 +51,11 @@ def _compile(
         # Millions of short-lived rows would otherwise set off the collector again and again.
         gc.disable()
         try:
-            compile_answers(arrays, answers)
+            compile_answers(arrays, answers, folder)
         finally:
             gc.enable()
-    if scope is None and not without and len(arrays["entities"]) == 0:
+    if scope is None and not without and arrays.length("entities") == 0:
         logger.info("Nothing can be linked yet: no resource has a name, such as an rdfs:label.")
-    arrays.save(folder)
 
 
 def compile_base(store: Store, folder: Path, without: Collection[str] = ()) -> None:

@@ -98,7 +98,9 @@ class Entities:
     def find_changed(self, iris: Sequence[str]) -> Array:
         """Like `find`, but only among the entities being compiled."""
         numbers = self.find(iris)
-        return np.where(np.append(self.is_stale, False)[numbers], numbers, ABSENT)
+        found = np.flatnonzero(numbers != ABSENT)
+        numbers[found[~self.is_stale[numbers[found]]]] = ABSENT
+        return numbers
 
     def iri(self, number: int) -> str:
         return self._arrays.string(self.records[number]["iri"])

@@ -12,6 +12,7 @@ from linker.index.layout import EDGE, RANGE
 from linker.index.rows import replace_entries
 from lodcore.compiled import Array
 from lodcore.hashing import ABSENT
+from lodcore.runs import distinct
 
 MOST_IN_LINKS = 128
 MOST_RELATIONS = 96
@@ -26,7 +27,7 @@ def compile_graph(arrays: Arrays, answers: Answers, entities: Entities) -> None:
         chosen = [tag == IRI_TAG for tag in tags]
         facts.append(_edges(entities, list(compress(subjects, chosen)), list(compress(objects, chosen))))
 
-    sources, targets = _ends(np.unique(np.concatenate(links + facts)))
+    sources, targets = _ends(distinct(np.concatenate(links + facts)))
     in_links = np.bincount(targets, minlength=len(entities.records))[entities.numbers]
     unit = arrays.figures.setdefault("edge_unit", min(30.0, _REFERENCE_EDGES / max(len(sources), 1)))
     entities.records["in_links"][entities.numbers] = in_links

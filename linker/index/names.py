@@ -9,12 +9,14 @@ from linker.index.arrays import Arrays
 from linker.index.entities import Entities
 from linker.index.forms import Forms, read_forms
 from linker.index.layout import NAME
-from linker.index.rows import replace_entries, run_starts
+from linker.index.rows import replace_entries
 from linker.index.variants import case_of, initials, name_variants
 from linker.index.vectors import Texts
 from linker.languages import DEFAULT_LANGUAGE, language_key, role_table, suffix_table
 from lodcore.compiled import Array, inner, kernel
 from lodcore.hashing import ABSENT, find_all, mix
+from lodcore.memory import release_memory
+from lodcore.runs import distinct, run_starts
 from lodcore.tokens import PUNCTUATION, tokenize_all
 
 MOST_CANDIDATES = 256
@@ -22,6 +24,7 @@ MOST_CANDIDATES = 256
 _KIND_WEIGHTS = np.array([1.0, 0.5, 0.5, 0, 0.25, 0.2, 0, 0, 0.08, 0.04, 0.04, 0.04, 0.1], np.float32)
 _SOUNDED = layout.LABEL | layout.BARE | layout.SURNAME | layout.CURATED
 _PREFIX_BITS_PER_ENTITY = 64
+_ENTITIES_A_SHARD = 250_000
 
 
 @inner
@@ -89,7 +92,12 @@ class _Dictionary:
                 "prefixes", 1 << (len(self._records) * _PREFIX_BITS_PER_ENTITY // 8 + 1024).bit_length()
             )
         self.prefixes = arrays["prefixes"].copy()
-        self.keys, self.entries = [np.zeros(0, np.uint64)], [np.zeros(0, NAME)]
+        # Sorting takes several times the entries' own memory, so they are sorted a shard at a time.
+        # An overlay has one, since each would drop the entries of the changed entities that the last added.
+        shards = 1 + arrays.is_base * len(self._records) // _ENTITIES_A_SHARD
+        self.shards: list[list[tuple[Array, Array]]] = [
+            [(np.zeros(0, np.uint64), np.zeros(0, NAME))] for _ in range(shards)
+        ]
         self.name_counts = np.zeros(len(self._records), np.int64)
 
     def add(self, forms: Forms) -> None:
@@ -127,8 +135,10 @@ class _Dictionary:
         form, is_whole = variants["form"], variants["kind"] & layout.WHOLE != 0
         entries["entity"] = forms.entities[form]
         entries["count"], entries["seen"] = forms.counts[form] * is_whole, forms.seen[form] * is_whole
-        self.keys.append(found[found != 0])
-        self.entries.append(entries[found != 0])
+        shard_numbers = found % np.uint64(len(self.shards))
+        for number, shard in enumerate(self.shards):
+            rows = np.flatnonzero((shard_numbers == number) & (found != 0))
+            shard.append((found[rows], entries[rows]))
 
 
 def compile_names(arrays: Arrays, answers: Answers, entities: Entities, texts: Texts) -> None:
@@ -141,24 +151,24 @@ def compile_names(arrays: Arrays, answers: Answers, entities: Entities, texts: T
     records = entities.records
     records["names"][entities.numbers] = dictionary.name_counts[entities.numbers].clip(max=2**16 - 1)
 
-    name_keys, entries = np.concatenate(dictionary.keys), np.concatenate(dictionary.entries)
-    del dictionary
-    rows, entries = _merge(_row_numbers(arrays, name_keys), entries.astype(NAME, copy=False))
-    if (entries["kinds"] & layout.OWN).any():
-        arrays.figures["has_own_names"] = True
-    owners = entries["entity"]
     fame = np.sqrt(1 + np.maximum(records["popularity"], records["degree"]) + records["names"])
     kind_bits = np.arange(1 << layout.KIND_BITS)[:, None] >> np.arange(layout.KIND_BITS) & 1
-    entries["weight"] = (
-        entries["count"] + (kind_bits * _KIND_WEIGHTS).max(axis=1)[entries["kinds"]] * fame[owners]
-    )
-    entries["coarse"] = records["coarse"][owners]
-    replace_entries(arrays, "name", rows, entries, entities.is_stale, MOST_CANDIDATES)
+    kind_weights = (kind_bits * _KIND_WEIGHTS).max(axis=1)
+    while dictionary.shards:
+        name_keys, entries = map(np.concatenate, zip(*dictionary.shards.pop(), strict=True))
+        rows, entries = _merge(_row_numbers(arrays, name_keys), entries.astype(NAME, copy=False))
+        if (entries["kinds"] & layout.OWN).any():
+            arrays.figures["has_own_names"] = True
+        entries["weight"] = entries["count"] + kind_weights[entries["kinds"]] * fame[entries["entity"]]
+        entries["coarse"] = records["coarse"][entries["entity"]]
+        replace_entries(arrays, "name", rows, entries, entities.is_stale, MOST_CANDIDATES)
+        if dictionary.shards:
+            release_memory()
 
 
 def _row_numbers(arrays: Arrays, name_keys: Array) -> Array:
-    new = np.sort(name_keys[find_all(arrays["name_table"], name_keys) == ABSENT])
-    new, first = new[run_starts(new)], len(arrays["name_rows"])
+    new = distinct(name_keys[find_all(arrays["name_table"], name_keys) == ABSENT])
+    first = len(arrays["name_rows"])
     arrays.insert("name_table", new, first + np.arange(len(new)))
     arrays.extend_to("name_rows", first + len(new))
     return find_all(arrays["name_table"], name_keys)

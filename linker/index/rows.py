@@ -4,17 +4,13 @@ import numpy as np
 
 from linker.index.arrays import Arrays
 from lodcore.compiled import Array, kernel
+from lodcore.runs import distinct
 
 
 def positions_in(ranges: Array) -> Array:
     """Return every position that some ranges cover, in order."""
     lengths = ranges["length"].astype(np.int64)
     return np.repeat(ranges["start"] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-
-
-def run_starts(values: Array) -> Array:
-    """Return where each run of equal values begins."""
-    return np.flatnonzero(np.concatenate([np.ones(min(len(values), 1), bool), values[1:] != values[:-1]]))
 
 
 @kernel
@@ -31,10 +27,9 @@ def replace_entries(
 ) -> None:
     """Drop the entries of stale entities, add `entries` to the rows `owners`, and keep the heaviest."""
     rows, old = arrays[f"{name}_rows"], arrays[f"{name}_entries"]
-    is_changed = _rows_naming(rows, old["entity"].copy(), is_stale)
-    is_changed[owners] = True
-    changed = np.flatnonzero(is_changed)
-    if len(old):
+    changed = distinct(owners)
+    if not arrays.is_base:
+        changed = np.union1d(changed, np.flatnonzero(_rows_naming(rows, old["entity"].copy(), is_stale)))
         kept = old[positions_in(rows[changed])]
         is_fresh = ~is_stale[kept["entity"]]
         owners = np.concatenate([np.repeat(changed, rows["length"][changed])[is_fresh], owners])

@@ -1,6 +1,7 @@
 """TF-IDF vectors of each entity's texts, and a low-rank form of them that brings in related terms."""
 
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from linker.index.usage import Usage
 from linker.languages import DEFAULT_LANGUAGE
 from lodcore.compiled import Array, kernel
 from lodcore.hashing import ABSENT
+from lodcore.memory import release_memory
 from lodcore.tokens import tokenize_all
 
 IDF_STEPS = 16
@@ -24,6 +26,14 @@ _NEIGHBOURS = 6
 _CHUNK = 100_000
 # Fewer texts than this show nothing of which terms go together.
 _FEWEST_FOR_TOPICS, _MOST_FOR_TOPICS = 5_000, 150_000
+
+
+class _Pieces(NamedTuple):
+    """Runs of weighted terms that add up to their owners' vectors, in the order of the owners."""
+
+    owners: Array
+    ranges: Array
+    scales: Array
 
 
 class Texts:
@@ -129,67 +139,74 @@ def _project(ranges: Array, entries: Array, term_topics: Array) -> Array:
 
 def compile_vectors(arrays: Arrays, entities: Entities, texts: Texts) -> None:
     """Compile the entities' four vectors and their topics. An overlay weighs terms as its base does."""
-    terms = np.concatenate(texts.terms)
+    numbers = np.sort(entities.numbers)
+    chunks = [numbers[start : start + _CHUNK] for start in range(0, len(numbers), _CHUNK)]
+    arrays.extend_to("vector_rows", 4 * len(entities.records))
+    _compile_own_texts(arrays, chunks, texts)
+    for chunk in chunks:
+        _compile_related_text(arrays, chunk)
+
+    related, entries = arrays["vector_rows"][layout.RELATED_TEXT :: 4], arrays["vector_entries"]
+    if arrays.is_base:
+        arrays.append("term_topics", _term_topics(related, entries, len(arrays["idf"])).ravel())
+    arrays.extend_to("topics", TOPICS * len(entities.records))
+    for chunk in chunks:
+        topics = _project(related[chunk], entries, arrays["term_topics"].reshape(-1, TOPICS))
+        positions = chunk[:, None].astype(np.int64) * TOPICS + np.arange(TOPICS)
+        arrays.assign("topics", positions.ravel(), topics.ravel())
+
+
+def _compile_own_texts(arrays: Arrays, chunks: list[Array], texts: Texts) -> None:
+    if arrays.is_base:
+        arrays.append("idf", _idf(texts.terms, sum(map(len, chunks))))
+    idf = arrays["idf"]
+    for terms in texts.terms:
+        terms &= np.uint32(len(idf) - 1)
+        terms[:] = terms << 8 | idf[terms]
+    weighted = np.concatenate(texts.terms)
     texts.terms.clear()
     owners, kinds, lengths = np.concatenate(texts.pieces).T
-    if arrays.is_base:
-        buckets = 1 << min(max(len(terms).bit_length() + 1, 14), 20)
-        arrays.append("idf", _idf(terms & np.uint32(buckets - 1), buckets, len(entities.numbers)))
-    idf = arrays["idf"]
-    terms &= np.uint32(len(idf) - 1)
-    weighted = terms << 8 | idf[terms]
+    texts.pieces.clear()
+    release_memory()
     ranges = np.empty(len(lengths), RANGE)
     ranges["start"], ranges["length"] = np.cumsum(lengths) - lengths, lengths
-    arrays.extend_to("vector_rows", 4 * len(entities.records))
-    for kind, is_used in (
-        (layout.TITLE_TEXT, kinds == layout.TITLE_TEXT),
-        (layout.ABSTRACT_TEXT, kinds == layout.ABSTRACT_TEXT),
-        (layout.ALL_TEXT, kinds >= 0),
-    ):
-        _store(arrays, entities, kind, owners[is_used], ranges[is_used], np.ones(is_used.sum()), weighted)
-    del terms, weighted
+    order = np.argsort(owners, kind="stable")
+    for kind in (layout.TITLE_TEXT, layout.ABSTRACT_TEXT, layout.ALL_TEXT):
+        used = order if kind == layout.ALL_TEXT else order[kinds[order] == kind]
+        pieces = _Pieces(owners[used], ranges[used], np.ones(len(used), np.float32))
+        for chunk in chunks:
+            _store(arrays, chunk, kind, pieces, weighted)
 
-    # A neighbour counts for less than the entity itself, and a hub, which says little about it, for least.
-    numbers = entities.numbers
+
+def _compile_related_text(arrays: Arrays, numbers: Array) -> None:
+    """A neighbour counts for less than the entity, and a hub, which says little about it, for least."""
     neighbours = [(numbers, numbers, np.ones(len(numbers)))]
     for graph in ("relation", "in_link"):
         rows = arrays[f"{graph}_rows"][numbers]
         rows["length"] = rows["length"].clip(max=_NEIGHBOURS)
         others = arrays[f"{graph}_entries"]["entity"][positions_in(rows)]
-        neighbours.append(
-            (np.repeat(numbers, rows["length"]), others, 1 / np.log(8 + entities.records["degree"][others]))
-        )
+        scales = 1 / np.log(8 + arrays["entities"]["degree"][others])
+        neighbours.append((np.repeat(numbers, rows["length"]), others, scales))
     owners, others, scales = map(np.concatenate, zip(*neighbours, strict=True))
-    ranges = arrays["vector_rows"][4 * others + layout.ALL_TEXT]
-    _store(arrays, entities, layout.RELATED_TEXT, owners, ranges, scales, arrays["vector_entries"])
-
-    related = arrays["vector_rows"][4 * numbers + layout.RELATED_TEXT]
-    if arrays.is_base:
-        arrays.append("term_topics", _term_topics(related, arrays["vector_entries"], len(idf)).ravel())
-    arrays.extend_to("topics", TOPICS * len(entities.records))
-    topics = _project(related, arrays["vector_entries"], arrays["term_topics"].reshape(-1, TOPICS))
-    for start in range(0, len(numbers), _CHUNK):
-        positions = numbers[start : start + _CHUNK, None].astype(np.int64) * TOPICS + np.arange(TOPICS)
-        arrays.assign("topics", positions.ravel(), topics[start : start + _CHUNK].ravel())
+    order = np.argsort(owners, kind="stable")
+    ranges = arrays["vector_rows"][4 * others[order] + layout.ALL_TEXT]
+    pieces = _Pieces(owners[order], ranges, scales[order].astype(np.float32))
+    _store(arrays, numbers, layout.RELATED_TEXT, pieces, arrays["vector_entries"])
 
 
-def _idf(terms: Array, buckets: int, documents: int) -> Array:
+def _idf(terms: list[Array], documents: int) -> Array:
     # Occurrences stand in for document counts: in texts this short they differ only for stop words.
-    occurrences = np.bincount(terms, minlength=buckets)
+    occurrences = np.zeros(1 << min(max(sum(map(len, terms)).bit_length() + 1, 14), 20), np.int64)
+    for some in terms:
+        np.add.at(occurrences, some & np.uint32(len(occurrences) - 1), 1)
     return (IDF_STEPS * np.log((documents + 10) / (occurrences + 1))).clip(0, 255).astype(np.uint8)
 
 
-def _store(
-    arrays: Arrays, entities: Entities, kind: int, owners: Array, ranges: Array, scales: Array, entries: Array
-) -> None:
-    order = np.argsort(owners, kind="stable")
-    owners, ranges, scales = owners[order], ranges[order], scales[order].astype(np.float32)
-    numbers, sums = np.sort(entities.numbers), np.zeros(len(arrays["idf"]), np.float32)
-    for start in range(0, len(numbers), _CHUNK):
-        chunk = numbers[start : start + _CHUNK]
-        bounds = np.searchsorted(owners, np.append(chunk, chunk[-1] + 1))
-        vectors = _sum_vectors(bounds, ranges, scales, entries, _KEPT_TERMS[kind], sums)
-        arrays.assign("vector_rows", 4 * chunk + kind, arrays.append_ranges("vector_entries", *vectors))
+def _store(arrays: Arrays, numbers: Array, kind: int, pieces: _Pieces, entries: Array) -> None:
+    bounds = np.searchsorted(pieces.owners, np.append(numbers, numbers[-1] + 1).astype(pieces.owners.dtype))
+    sums = np.zeros(len(arrays["idf"]), np.float32)
+    vectors = _sum_vectors(bounds, pieces.ranges, pieces.scales, entries, _KEPT_TERMS[kind], sums)
+    arrays.assign("vector_rows", 4 * numbers + kind, arrays.append_ranges("vector_entries", *vectors))
 
 
 def _term_topics(ranges: Array, entries: Array, buckets: int) -> Array:

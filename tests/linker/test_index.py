@@ -139,3 +139,17 @@ def test_an_overlay_that_outgrows_its_room_becomes_a_base(store_of, tmp_path, mo
     compiling.compile_changes(store, tmp_path / "new", tmp_path / "old", [f"{EX}e{n}" for n in range(500)])
     assert not (tmp_path / "new" / "overlay.npz").exists()
     assert Index(tmp_path / "new").number(EX + "e499") is not None
+
+
+def test_a_large_base_is_compiled_in_pieces_to_the_same_effect(store_of, tmp_path, monkeypatch):
+    def vectors_of(folder):
+        rows, entries = Index(folder).vectors[:2]
+        return [entries[start : start + length].tolist() for start, length in rows.tolist()]
+
+    store = store_of(BASE)
+    compiling.compile_base(store, tmp_path / "whole")
+    monkeypatch.setattr("linker.index.names._ENTITIES_A_SHARD", 2)
+    monkeypatch.setattr("linker.index.vectors._CHUNK", 2)
+    compiling.compile_base(store, tmp_path / "pieces")
+    assert contents(tmp_path / "pieces") == contents(tmp_path / "whole")
+    assert vectors_of(tmp_path / "pieces") == vectors_of(tmp_path / "whole")
