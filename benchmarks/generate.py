@@ -10,6 +10,8 @@ the invented entities then compete for real names.
 import argparse
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, lru_cache
 from itertools import islice, product
 from pathlib import Path
 
@@ -32,6 +34,7 @@ _BLOCK = 100_000
 _STRIDE = 2_654_435_761
 
 
+@cache
 def word(number: int) -> str:
     """Return a different word for each number, short for small ones."""
     number += len(_SYLLABLES)
@@ -51,23 +54,29 @@ def name(number: int) -> str:
 class Generator:
     """Writes each file. An entity's number is its rank by links."""
 
-    def __init__(self, folder: Path, scale: float, compression: str, real_forms: list[str]) -> None:
+    def __init__(
+        self, folder: Path, scale: float, compression: str, real_forms: list[str], seed: int
+    ) -> None:
         self._folder = folder
         self._compression = compression
         self._real_forms = real_forms
         self._count = max(round(ENTITIES * scale), 100)
-        self._random = np.random.default_rng(0)
+        self._aliases = range(self._count, self._count + self._rows(REDIRECTS))
+        self._random = np.random.default_rng(seed)
 
-    def write_all(self) -> None:
-        count = self._count
-        aliases = range(count, count + self._rows(REDIRECTS))
-        labels = ((number, f'"{name(number)}"@en') for number in range(aliases.stop))
+    def write_labels(self) -> None:
+        labels = ((number, f'"{name(number)}"@en') for number in range(self._aliases.stop))
         self._dump("labels_en", f"{RDFS}label", labels)
-        self._dump(
-            "redirects_en", f"{DBO}wikiPageRedirects", zip(aliases, self._targets(REDIRECTS), strict=True)
-        )
-        pages = ((aliases.stop + row // 10, _iri(row)) for row in range(self._rows(PAGES)))
+
+    def write_aliases(self) -> None:
+        redirects = zip(self._aliases, self._targets(REDIRECTS), strict=True)
+        self._dump("redirects_en", f"{DBO}wikiPageRedirects", redirects)
+        pages = ((self._aliases.stop + row // 10, _iri(row)) for row in range(self._rows(PAGES)))
         self._dump("disambiguations_en", f"{DBO}wikiPageDisambiguates", pages)
+        for language, share in TWINS.items():
+            self._twins(language, self._rows(share))
+
+    def write_facts(self) -> None:
         kinds = (f"<{DBO}{CLASSES[kind]}>" for kind in self._skewed(len(CLASSES), self._rows(TYPES)))
         self._dump("instance_types_en", f"{RDF}type", enumerate(kinds))
         facts = (
@@ -75,12 +84,11 @@ class Generator:
             for row, target in enumerate(self._targets(FACTS))
         )
         self._write("mappingbased_objects_en.ttl", facts)
+
+    def write_pages(self) -> None:
         links = ((row // 60, target) for row, target in enumerate(self._targets(LINKS)))
         self._dump("page_links_en", f"{DBO}wikiPageWikiLink", links)
         self._dump("short_abstracts_en", f"{RDFS}comment", self._abstracts())
-        for language, share in TWINS.items():
-            self._twins(language, self._rows(share))
-        self._wikistats()
 
     def _abstracts(self) -> Iterator[tuple[int, str]]:
         vocabulary = [word(number) for number in range(200_000)]
@@ -97,7 +105,7 @@ class Generator:
 
         self._write(f"labels_and_links_{language}.ttl", map(lines, range(count)))
 
-    def _wikistats(self) -> None:
+    def write_wikistats(self) -> None:
         linked = range(self._rows(LINKED))
         table = "spotlight-wikistats_type={}_lang=en.tsv".format
         self._write(table("uriCounts"), (f"{_iri(each)[1:-1]}\t{self._in_links(each)}" for each in linked))
@@ -148,8 +156,31 @@ class Generator:
             output.writelines(f"{line}\n" for line in lines)
 
 
+@lru_cache(1 << 16)
 def _iri(number: int) -> str:
     return f"<{resource_iri(name(number))}>"
+
+
+PARTS = (
+    Generator.write_wikistats,
+    Generator.write_pages,
+    Generator.write_aliases,
+    Generator.write_facts,
+    Generator.write_labels,
+)
+
+
+def generate(folder: Path, scale: float, compression: str = "zst", pair_counts: Path | None = None) -> None:
+    """Write every file, on all cores."""
+    folder.mkdir(parents=True, exist_ok=True)
+    forms = _ambiguous_forms(pair_counts) if pair_counts else []
+    with ProcessPoolExecutor() as pool:
+        writing = [
+            pool.submit(part, Generator(folder, scale, compression, forms, seed))
+            for seed, part in enumerate(PARTS)
+        ]
+    for each in writing:
+        each.result()
 
 
 def _ambiguous_forms(pair_counts: Path) -> list[str]:
@@ -164,9 +195,7 @@ def main() -> None:
     parser.add_argument("--compression", choices=("zst", "gz", "bz2"), default="zst")
     parser.add_argument("--forms", type=Path, help="a pairCounts file whose forms the entities share")
     arguments = parser.parse_args()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    forms = _ambiguous_forms(arguments.forms) if arguments.forms else []
-    Generator(arguments.folder, arguments.scale, arguments.compression, forms).write_all()
+    generate(arguments.folder, arguments.scale, arguments.compression, arguments.forms)
 
 
 if __name__ == "__main__":
