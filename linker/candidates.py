@@ -6,18 +6,11 @@ from linker import features, keys
 from linker.features import PAIR
 from linker.index import layout
 from linker.index.layout import Names
+from linker.lookup import LEAST_SOUND_SIMILARITY, prefetch_spellings, sound_similarity
+from linker.passage import ENGLISH_KEY, Passage
 from linker.similarity import set_pattern, similarity
-from linker.spotting import (
-    CLIPPED,
-    ENGLISH_KEY,
-    LEAST_SOUND_SIMILARITY,
-    LOOKUPS,
-    SOUNDED,
-    Passage,
-    prefetch_spellings,
-    sound_similarity,
-)
-from lodcore.compiled import Array, Record, inner, kernel, loop, prefetch
+from linker.spots import CLIPPED, LOOKUPS, SOUNDED
+from lodcore.compiled import Array, Record, inner, kernel, prefetch, step
 from lodcore.hashing import ABSENT
 from lodcore.tokens import IN_TAG
 from ontology.classes import COARSE_CLASSES
@@ -97,7 +90,7 @@ def propose(
     return pairs[:count]
 
 
-@loop
+@inner
 def score_names(
     scores: Array, matrix: Array, pairs: Array, bounds: Array, spots: Array, names: Names
 ) -> None:
@@ -155,7 +148,7 @@ def score_names(
             score["rivals"], score["name_is_label"] = np.log1p(entries), has_label
 
 
-@kernel
+@step
 def score_entities(
     scores: Array,
     matrix: Array,

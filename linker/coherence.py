@@ -5,9 +5,9 @@ import numpy as np
 from linker.context import MOST_ANCHORS, Context, neighbour_slot
 from linker.index.layout import TOPICS, Graph
 from linker.index.variants import PERSON
-from linker.spotting import SPOTTED
+from linker.spots import SPOTTED
 from linker.textual import normalise, topic_cosine
-from lodcore.compiled import Array, Integer, inner, kernel, loop
+from lodcore.compiled import Array, Integer, Record, inner, loop, step
 from lodcore.hashing import ABSENT, find, mix, new_table, put
 
 # What ties an entity to an anchor
@@ -36,17 +36,27 @@ def _count_bits(ties: Array, kind: int, mask: int) -> None:
 
 
 @inner
+def _count_shared(
+    ties: Array, shared: int, direct: int, place: Record, edges: Array, neighbours: Array
+) -> None:
+    """Count for each anchor the edges of a row that lead to a neighbour of it, and to itself."""
+    for position in range(place["start"], place["start"] + place["length"]):
+        neighbour = neighbours[neighbour_slot(neighbours, np.int64(edges[position]["entity"]))]
+        _count_bits(
+            ties, shared, neighbour["links_to"] if shared == _RELATEDNESS else neighbour["related_to"]
+        )
+        if neighbour["anchor"]:
+            ties[direct, neighbour["anchor"] - 1] += 1
+
+
+@inner
 def _tie(
     ties: Array, entity: Integer, context: Context, entities: Array, in_links: Graph, relations: Graph
 ) -> None:
     """Measure how an entity is tied to each anchor."""
     neighbours = context.neighbours
     place = in_links.rows[entity]
-    for position in range(place["start"], place["start"] + place["length"]):
-        neighbour = neighbours[neighbour_slot(neighbours, np.int64(in_links.entries[position]["entity"]))]
-        _count_bits(ties, _RELATEDNESS, neighbour["links_to"])
-        if neighbour["anchor"]:
-            ties[_LINKED, neighbour["anchor"] - 1] += 1
+    _count_shared(ties, _RELATEDNESS, _LINKED, place, in_links.entries, neighbours)
     own_links = float(entities[entity]["in_links"])
     for anchor in range(len(context.anchors)):
         if ties[_RELATEDNESS, anchor]:
@@ -58,12 +68,7 @@ def _tie(
             ties[_RELATEDNESS, anchor] = milne_witten(
                 own_links, links, ties[_RELATEDNESS, anchor] / share, float(len(entities))
             )
-    place = relations.rows[entity]
-    for position in range(place["start"], place["start"] + place["length"]):
-        neighbour = neighbours[neighbour_slot(neighbours, np.int64(relations.entries[position]["entity"]))]
-        _count_bits(ties, _INDIRECT, neighbour["related_to"])
-        if neighbour["anchor"]:
-            ties[_DIRECT, neighbour["anchor"] - 1] += 1
+    _count_shared(ties, _INDIRECT, _DIRECT, relations.rows[entity], relations.entries, neighbours)
     itself = neighbours[neighbour_slot(neighbours, entity)]
     _count_bits(ties, _LINKED, itself["links_to"])
     for anchor in range(len(context.anchors)):
@@ -84,7 +89,7 @@ def _weigh_anchors(weights: Array, row: Integer, spots: Array, choices: Array, a
             weights[2, anchor] += 1 / max(distance, 1)
 
 
-@kernel
+@step
 def score_coherence(
     scores: Array,
     pairs: Array,
@@ -171,7 +176,7 @@ def _log_odds(probability: float) -> float:
     return float(np.log((probability + 1e-3) / (1.001 - probability)))
 
 
-@kernel
+@step
 def score_agreement(
     scores: Array,
     pairs: Array,

@@ -7,7 +7,8 @@ import numpy as np
 from linker.features import PAIR
 from linker.index.layout import Graph, Names
 from linker.index.variants import initials
-from linker.spotting import CLIPPED, LOOKUPS, Passage
+from linker.passage import Passage
+from linker.spots import CLIPPED, LOOKUPS
 from lodcore.compiled import Array, Integer, inner, kernel
 from lodcore.hashing import ABSENT, find, mix, new_table, put
 from lodcore.tokens import PUNCTUATION, RADIX
@@ -170,14 +171,15 @@ def widen(
     projected: Array,
     names: Names,
     keep_all: bool,
-) -> tuple[Array, Array]:
-    """Return the pairs for the second pass, each with its pair in the first or `ABSENT`.
+) -> tuple[Array, Array, Array]:
+    """Return the pairs for the second pass, each one's pair in the first or `ABSENT`, and those without one.
 
     They are the likely ones so far, the entity of a longer name, the `projected` pairs, and namesakes that
     are anchors or their neighbours.
     """
     size = len(pairs) + len(projected) + len(spots) * (_MOST_WIDENED + 2)
     widened, sources, count = np.empty(size, PAIR), np.full(size, ABSENT, np.int64), 0
+    added, new = np.empty(size, PAIR), 0
     for row in range(len(spots)):
         first = count
         for pair in range(bounds[row], bounds[row + 1]):
@@ -216,4 +218,6 @@ def widen(
             for earlier in range(bounds[row], bounds[row + 1]):
                 if pairs[earlier]["entity"] == widened[pair]["entity"]:
                     sources[pair] = earlier
-    return widened[:count], sources[:count]
+            added[new] = widened[pair]
+            new += sources[pair] == ABSENT
+    return widened[:count], sources[:count], added[:new]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linker.spotting import GIVEN
+from linker.spots import GIVEN
 from lodcore.compiled import Array, kernel, loop
 from lodcore.document import Mention
 from lodcore.hashing import ABSENT

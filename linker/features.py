@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lodcore.compiled import Array, kernel, loop
+from lodcore.compiled import Array, inner, step
 from ontology.classes import COARSE_CLASSES
 
 PAIR = np.dtype([("spot", "i4"), ("entity", "i4")])
@@ -76,7 +76,7 @@ def new_features(count: int) -> tuple[Array, Array]:
     return np.frombuffer(matrix, FEATURES), matrix
 
 
-@kernel
+@step
 def spot_bounds(pairs: Array, spots: int) -> Array:
     """Return where each spot's pairs begin, and where the last one's end."""
     bounds = np.zeros(spots + 1, np.int64)
@@ -87,7 +87,7 @@ def spot_bounds(pairs: Array, spots: int) -> Array:
     return bounds
 
 
-@loop
+@inner
 def fill_gaps(matrix: Array, bounds: Array, gaps: Array) -> None:
     """Give each pair its lead over the best of its spot's other pairs."""
     for spot in range(len(bounds) - 1):

@@ -10,14 +10,16 @@ from linker.decoding import as_given, decode
 from linker.features import NAMES, SCORES
 from linker.index.reader import Index
 from linker.languages import DEFAULT_LANGUAGE, load_language
+from linker.mentions import Biography, likely_mentions, trust_concepts
 from linker.model import Model
 from linker.options import LinkOptions
-from linker.passages import Window, split_document
-from linker.passes import Biography, Passes, Scored, believe_own_names, settle_mentions
+from linker.passage import prepare
+from linker.passes import Passes, Scored, believe_own_names
 from linker.search import search
 from linker.selectors import select
-from linker.spotting import find_spots, prepare
-from linker.tagger import span_features, tag, trust_concepts
+from linker.spotting import find_spots
+from linker.tagger import span_features, tag
+from linker.windows import Window, split_document
 from lodcore.compiled import Array
 from lodcore.document import Candidate, Document, Mention
 from lodcore.errors import InputError
@@ -103,7 +105,7 @@ class Linker:
             tag(spots, span_features(spots, passage, language.tags, self.index, tagger.vocabulary), tagger)
             if options.concepts:
                 trust_concepts(spots)
-            spots = spots.compress(settle_mentions(spots, passage, window.biographies))
+            spots, _ = likely_mentions(spots, passage, window.biographies)
         if len(spots) == 0:
             return []
         verdict = self._judge(Passes(passage, spots, self.index), window.biographies, options.candidates > 0)

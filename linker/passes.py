@@ -7,15 +7,15 @@ import numpy as np
 from linker import features
 from linker.candidates import CANDIDATES, propose, score_entities, score_names
 from linker.coherence import score_agreement, score_coherence
-from linker.context import choose, find_antecedents, gather_context, widen
+from linker.context import Context, choose, find_antecedents, gather_context, widen
+from linker.index.layout import Graph, Names, Vectors
 from linker.index.reader import Index
-from linker.spotting import Passage
-from linker.tagger import trust_names
+from linker.mentions import Biography
+from linker.passage import Passage
 from linker.textual import TextVector, score_texts, vectorise
-from lodcore.compiled import Array
+from lodcore.compiled import Array, kernel
 from lodcore.hashing import ABSENT
 
-_LEAST_MENTION = 0.03
 _OWN_NAME_BELIEF = 0.9
 _VIA_SOUND = features.NAMES.index("via_sound")
 _OWN_NAME_COLUMNS = [features.NAMES.index(name) for name in ("by_own", "commonness", "mention")]
@@ -30,28 +30,6 @@ class Scored(NamedTuple):
     matrix: Array
 
 
-class Biography(NamedTuple):
-    """Where a handle stands in a passage, and where its owner's biography does."""
-
-    handle_start: int
-    handle_end: int
-    start: int
-    end: int
-
-    def is_handle(self, spots: Array) -> Array:
-        return np.asarray((spots["start"] == self.handle_start) & (spots["end"] == self.handle_end))
-
-
-def settle_mentions(spots: Array, passage: Passage, biographies: tuple[Biography, ...]) -> Array:
-    """Correct the tagger by what it cannot know, and tell which spots deserve candidates."""
-    trust_names(spots, passage)
-    for biography in biographies:
-        # A profile is evidence that its handle names somebody.
-        is_handle = biography.is_handle(spots)
-        spots["probability"][is_handle] = np.maximum(spots["probability"][is_handle], 0.95)
-    return np.asarray(spots["probability"] >= _LEAST_MENTION)
-
-
 def believe_own_names(scored: Scored, probabilities: Array) -> Array:
     """Give a name that the user added at least its share of the name's counts. The model decides the rest.
 
@@ -63,6 +41,50 @@ def believe_own_names(scored: Scored, probabilities: Array) -> Array:
     return np.asarray(least + (1 - np.bincount(spots, least)[spots]) * probabilities, np.float32)
 
 
+@kernel
+def _fill_local(
+    scores: Array,
+    matrix: Array,
+    pairs: Array,
+    spots: Array,
+    passage: Passage,
+    text: TextVector,
+    names: Names,
+    entities: Array,
+    strings: Array,
+    evidence: Array,
+    vectors: Vectors,
+) -> Array:
+    bounds = features.spot_bounds(pairs, len(spots))
+    score_names(scores, matrix, pairs, bounds, spots, names)
+    score_entities(scores, matrix, pairs, spots, passage, entities, strings, evidence)
+    score_texts(scores, pairs, spots, text, vectors)
+    features.fill_gaps(matrix, bounds, features.LOCAL_GAPS)
+    return bounds
+
+
+@kernel
+def _fill_context(
+    scores: Array,
+    matrix: Array,
+    pairs: Array,
+    sources: Array,
+    probabilities: Array,
+    spots: Array,
+    context: Context,
+    antecedents: Array,
+    entities: Array,
+    in_links: Graph,
+    relations: Graph,
+    topics: Array,
+) -> Array:
+    bounds = features.spot_bounds(pairs, len(spots))
+    score_coherence(scores, pairs, spots, context, entities, in_links, relations, topics)
+    score_agreement(scores, pairs, sources, probabilities, spots, context.choices, antecedents)
+    features.fill_gaps(matrix, bounds, features.ALL_GAPS)
+    return bounds
+
+
 class Passes:
     """Scores one passage's spots: first each alone, then each beside the first pass's choices."""
 
@@ -71,24 +93,17 @@ class Passes:
         self._text: TextVector = vectorise(passage, index.vectors)
 
     def _score_locally(self, pairs: Array) -> Scored:
-        index, spots = self._index, self.spots
-        scores, matrix = features.new_features(len(pairs))
-        bounds = features.spot_bounds(pairs, len(spots))
-        score_names(scores, matrix, pairs, bounds, spots, index.names)
-        score_entities(
-            scores, matrix, pairs, spots, self._passage, index.entities, index.strings, index.evidence
-        )
-        score_texts(scores, pairs, spots, self._text, index.vectors)
+        index, (scores, matrix) = self._index, features.new_features(len(pairs))
+        tables = index.names, index.entities, index.strings, index.evidence, index.vectors
+        bounds = _fill_local(scores, matrix, pairs, self.spots, self._passage, self._text, *tables)
         return Scored(pairs, bounds, matrix)
 
     def first(self) -> Scored:
         """Propose candidates and score them by name, text and class."""
         index = self._index
-        scored = self._score_locally(
+        return self._score_locally(
             propose(self.spots, self._passage, index.names, index.entities, index.strings, CANDIDATES)
         )
-        features.fill_gaps(scored.matrix, scored.bounds, features.LOCAL_GAPS)
-        return scored
 
     def second(
         self,
@@ -103,7 +118,7 @@ class Passes:
         context = gather_context(choices, index.in_links, index.relations)
         antecedents = find_antecedents(spots, choices, self._passage)
         projected = self._project(biographies, choices, antecedents) if biographies else _NO_PAIRS
-        pairs, sources = widen(
+        pairs, sources, added = widen(
             spots,
             first.pairs,
             first.bounds,
@@ -115,24 +130,15 @@ class Passes:
             keep_all,
         )
         scores, matrix = features.new_features(len(pairs))
-        scored, is_new = Scored(pairs, features.spot_bounds(pairs, len(spots)), matrix), sources == ABSENT
         if len(first.matrix):
             first.matrix.take(sources, 0, matrix, "clip")
-        if np.count_nonzero(is_new):
-            matrix[is_new] = self._score_locally(pairs.compress(is_new)).matrix
-        score_coherence(
-            scores,
-            pairs,
-            spots,
-            context,
-            index.entities,
-            index.in_links,
-            index.relations,
-            index.vectors.topics,
+        if len(added):
+            matrix[sources == ABSENT] = self._score_locally(added).matrix
+        tables = index.entities, index.in_links, index.relations, index.vectors.topics
+        bounds = _fill_context(
+            scores, matrix, pairs, sources, probabilities, spots, context, antecedents, *tables
         )
-        score_agreement(scores, pairs, sources, probabilities, spots, choices, antecedents)
-        features.fill_gaps(scored.matrix, scored.bounds, features.ALL_GAPS)
-        return scored
+        return Scored(pairs, bounds, matrix)
 
     def _project(self, biographies: tuple[Biography, ...], choices: Array, antecedents: Array) -> Array:
         """Make a biography's entities candidates of its handle, and its opening the longer name."""

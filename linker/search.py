@@ -9,8 +9,11 @@ from linker.index import layout
 from linker.index.reader import Index
 from linker.languages import DEFAULT_LANGUAGE, language_code, language_files, language_key, load_language
 from linker.languages.detection import detect_language
+from linker.lookup import LEAST_SOUND_SIMILARITY, sound_similarity
+from linker.passage import prepare
 from linker.similarity import set_pattern
-from linker.spotting import CLIPPED, LEAST_SOUND_SIMILARITY, SOUNDED, find_spots, prepare, sound_similarity
+from linker.spots import CLIPPED, SOUNDED
+from linker.spotting import find_spots
 from lodcore.compiled import Array, kernel
 from lodcore.hashing import ABSENT, find
 from lodcore.tokens import code_points, tokenize

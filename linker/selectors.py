@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from lodcore.compiled import Array, inner, kernel, loop
+from lodcore.compiled import Array, inner, kernel
 
 Selector = Mapping[str, Array]
 
@@ -36,7 +36,7 @@ def _layer(inputs: Array, weights: Array, bias: Array, outputs: Array, columns: 
         outputs[unit] = max(outputs[unit], np.float32(0))
 
 
-@loop
+@inner
 def _forward(
     matrix: Array,
     weights: tuple[Array, ...],
@@ -54,13 +54,17 @@ def _forward(
             odds[row] += second[unit] * weights[2][unit, 0]
 
 
-def _network(selector: Selector, matrix: Array) -> Array:
-    """Two hidden layers, without BLAS, whose threads would fight with the other workers for the cores."""
-    weights = selector["weights0"], selector["weights1"], selector["weights2"]
-    biases = selector["bias0"], selector["bias1"], selector["bias2"]
+@kernel
+def _run_network(matrix: Array, weights: tuple[Array, ...], biases: tuple[Array, ...]) -> Array:
     odds, hidden = np.empty(len(matrix), np.float32), np.empty(len(biases[0]) + len(biases[1]), np.float32)
     _forward(matrix, weights, biases, hidden, np.empty(matrix.shape[1], np.uint16), odds)
     return odds
+
+
+def _network(selector: Selector, matrix: Array) -> Array:
+    """Two hidden layers, without BLAS, whose threads would fight with the other workers for the cores."""
+    weights = selector["weights0"], selector["weights1"], selector["weights2"]
+    return _run_network(matrix, weights, (selector["bias0"], selector["bias1"], selector["bias2"]))
 
 
 def _svm(selector: Selector, matrix: Array) -> Array:

@@ -10,11 +10,10 @@ import numpy as np
 
 from linker.index import layout
 from linker.index.reader import Index
-from linker.index.variants import COUNTRY, PERSON
-from linker.languages import FUNCTION_WORD
-from linker.spotting import ENGLISH, GIVEN, LOOKUPS, STEMMED, TRUSTED, Passage, is_concept
+from linker.passage import Passage
+from linker.spots import LOOKUPS
 from lodcore import tokens as shapes
-from lodcore.compiled import Array, Record, inner, kernel, loop, prefetch
+from lodcore.compiled import Array, inner, kernel, prefetch, step
 from lodcore.hashing import ABSENT, find, mix
 from ontology.classes import COARSE_CLASSES
 
@@ -50,7 +49,7 @@ class Tagger(NamedTuple):
     output_bias: Array
 
 
-@kernel
+@step
 def _traits(passage: Passage, vocabulary: Array, tags: Array, usage_table: Array, usage: Array) -> Array:
     tokens = passage.tokens
     traits = np.zeros((len(tokens) + 2 * _MARGIN, _SHAPE + 1), np.int64)
@@ -114,7 +113,7 @@ def _overlaps(spots: Array, row: int) -> int:
     return bits
 
 
-@kernel
+@step
 def _features(spots: Array, passage: Passage, traits: Array, evidence: Array) -> Array:
     tokens = passage.tokens
     features, values = np.zeros((len(spots), _FEATURES), np.uint16), np.empty(_SPAN_FEATURES, np.int64)
@@ -175,11 +174,22 @@ def _features(spots: Array, passage: Passage, traits: Array, evidence: Array) ->
     return features
 
 
+@kernel
+def _span_features(
+    spots: Array,
+    passage: Passage,
+    vocabulary: Array,
+    tags: Array,
+    usage_table: Array,
+    usage: Array,
+    evidence: Array,
+) -> Array:
+    return _features(spots, passage, _traits(passage, vocabulary, tags, usage_table, usage), evidence)
+
+
 def span_features(spots: Array, passage: Passage, tags: Array, index: Index, vocabulary: Array) -> Array:
     """Return each spot's rows of the embedding table."""
-    return _features(
-        spots, passage, _traits(passage, vocabulary, tags, index.usage_table, index.usage), index.evidence
-    )
+    return _span_features(spots, passage, vocabulary, tags, index.usage_table, index.usage, index.evidence)
 
 
 @inner
@@ -197,7 +207,7 @@ def read_outputs(hidden: Array, output: Array, bias: Array, result: Array) -> No
         result[unit] /= total
 
 
-@loop
+@inner
 def _tag(spots: Array, features: Array, tagger: Tagger, sums: Array, hidden: Array, result: Array) -> None:
     for row in range(len(spots)):
         for position in range(HIDDEN):
@@ -215,6 +225,7 @@ def _tag(spots: Array, features: Array, tagger: Tagger, sums: Array, hidden: Arr
             spots[row]["classes"][unit] = result[unit]
 
 
+@kernel
 def tag(spots: Array, features: Array, tagger: Tagger) -> None:
     """Fill in each spot's `probability` and `classes`."""
     _tag(
@@ -225,53 +236,3 @@ def tag(spots: Array, features: Array, tagger: Tagger) -> None:
         np.empty(HIDDEN, np.float32),
         np.empty(OUTPUTS, np.float32),
     )
-
-
-@inner
-def _is_genitive(spot: Record, passage: Passage) -> bool:
-    """Tell "Frankreichs" and "Angela Merkels". After a capitalised noun, the tagger sees no name begin."""
-    is_inflected = spot["rows"][STEMMED] != ABSENT and spot["kinds"] & layout.LABEL and len(passage.endings)
-    is_plain = spot["coarse"] == COUNTRY or (spot["coarse"] == PERSON and spot["words"] > 1)
-    has_ending = passage.points[spot["end"] - 1] == ord("s") and spot["case"] == layout.TITLE_CASE
-    return bool(is_inflected and is_plain and has_ending)
-
-
-@loop
-def trust_names(spots: Array, passage: Passage) -> None:
-    """Make mentions of given spans, and of the user's own names, even terms that no newspaper would mark.
-
-    A single common word must be written as the vocabulary writes it, and not only to open a sentence.
-    """
-    covered_to = -1
-    for row in range(len(spots)):
-        spot = spots[row]
-        if spot["source"] == GIVEN:
-            spot["probability"] = 1
-            continue
-        if _is_genitive(spot, passage):
-            spot["probability"] = max(spot["probability"], 0.9)
-        if (
-            not spot["kinds"] & layout.OWN
-            or (spot["sound"] > 0 and spot["rows"][ENGLISH] == ABSENT)
-            or passage.roles[spot["last"]] == FUNCTION_WORD
-        ):
-            continue
-        token = passage.tokens[spot["first"]]
-        opens = token["flags"] & shapes.STARTS_SENTENCE and spot["case"] == layout.TITLE_CASE
-        is_common = spot["words"] == 1 and passage.words[spot["first"]]["lower_lemma"] != 0
-        if is_common and bool(spot["case_kinds"] & layout.OWN) == bool(opens):
-            continue
-        is_part, other = spot["last"] <= covered_to, row + 1
-        while other < len(spots) and spots[other]["first"] == spot["first"]:
-            is_part |= spots[other]["kinds"] & layout.OWN != 0 and spots[other]["letters"] != spot["letters"]
-            other += 1
-        if not is_part and passage.tokens[spot["last"]]["char"] != ord("."):
-            spot["probability"], spot["source"], covered_to = 1, TRUSTED, spot["last"]
-
-
-@loop
-def trust_concepts(spots: Array) -> None:
-    """Make mentions of the common nouns that are worth a link. The tagger knows only names."""
-    for spot in spots:
-        if is_concept(spot) and spot["probability"] < 0.5 and spot["source"] != GIVEN:
-            spot["probability"], spot["source"] = 1, TRUSTED

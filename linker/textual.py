@@ -7,8 +7,8 @@ import numpy as np
 from linker import keys
 from linker.index import layout
 from linker.index.layout import TOPICS, Vectors
-from linker.spotting import Passage
-from lodcore.compiled import Array, Integer, Record, inner, kernel, loop, prefetch
+from linker.passage import Passage
+from lodcore.compiled import Array, Integer, Record, inner, kernel, prefetch
 
 _WEIGHTED_TERM = np.dtype([("term", "i4"), ("weight", "f4")])
 
@@ -91,7 +91,7 @@ def _cosine(weights: Array, place: Record, entries: Array) -> float:
     return float(total / 255)
 
 
-@loop
+@inner
 def score_texts(scores: Array, pairs: Array, spots: Array, text: TextVector, vectors: Vectors) -> None:
     """Fill in the three cosines, the expanded one, and how much of the rest of the title is in the text."""
     for pair in range(len(pairs)):

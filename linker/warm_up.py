@@ -39,9 +39,10 @@ def _link_against_nothing() -> None:
     from linker.linker import Linker
     from linker.model import SHIPPED, Model
     from linker.options import LinkOptions
+    from linker.passage import prepare
     from linker.passes import Passes
     from linker.selectors import select
-    from linker.spotting import find_spots, prepare
+    from linker.spotting import find_spots
     from lodcore.document import Document, Mention
     from lodcore.tokens import code_points, tokenize
 

@@ -71,6 +71,11 @@ def kernel(function: _Function) -> _Function:
     return _compile(function, cache=True, _nrt=True)
 
 
+def step(function: _Function) -> _Function:
+    """Like `kernel`, for a part of one. A call from Python costs as much as the work on a short text."""
+    return _compile(function, _nrt=True, no_cpython_wrapper=True)
+
+
 def loop(function: _Function) -> _Function:
     """Like `kernel`, for a function that makes no array. It counts no references, which is far quicker."""
     return _compile(function, cache=True, _nrt=False, forceinline=True)

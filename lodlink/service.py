@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from kb.knowledge_base import Draft, Generation, KnowledgeBase
+from kb.knowledge_base import Draft, KnowledgeBase
 from lexicon_rdf import builtin
 from linker.index import index_folder, is_current, update_index
 from linker.options import LinkOptions
@@ -17,9 +17,9 @@ from lodcore.settings import Settings
 if TYPE_CHECKING:
     from kb.load import LoadReport
     from kb.sparql.engine import Engine
-    from lexicon_rdf.sentiment import Sentiment
     from linker.linker import Linker
     from linker.model import Model
+    from lodlink.annotator import Annotator
 
 DEFAULT_OPTIONS = LinkOptions()
 
@@ -32,12 +32,6 @@ def derive(draft: Draft) -> None:
     update_lexicons(draft)
 
 
-class _Annotators(NamedTuple):
-    generation: Generation
-    linker: "Linker"
-    sentiment: "Sentiment"
-
-
 class Lodlink:
     """A knowledge base, and everything that can be done with it. Safe to share between threads.
 
@@ -47,7 +41,7 @@ class Lodlink:
     def __init__(self, kb: str | Path | None = None, settings: Settings | None = None) -> None:
         self.kb = KnowledgeBase(Path(kb) if kb else None, derive, starter_extras=[builtin])
         self.settings = settings or Settings.from_environment()
-        self._opened: _Annotators | None = None
+        self._opened: Annotator | None = None
         self._opening = Lock()
 
     def annotate(
@@ -60,19 +54,9 @@ class Lodlink:
         opinion_words: bool = False,
     ) -> Document:
         """Link a text and score its sentiment. A document's own language wins over `language`."""
-        from linker.languages import language_code
-        from linker.languages.detection import detect_language
-        from lodcore.tokens import tokenize
-
         document = Document(text) if isinstance(text, str) else text
         self._check(document)
-        annotators = self._annotators()
-        tokens, tag = tokenize(document.text), document.language or language
-        document = document._replace(
-            language=language_code(tag) if tag else detect_language(document.text, tokens)
-        )
-        document = document._replace(mentions=annotators.linker.link(document, tokens, options))
-        return annotators.sentiment.score(document, tokens, words=opinion_words) if sentiment else document
+        return self._annotator().annotate(document, options, language, sentiment, opinion_words)
 
     def load(self, paths: Iterable[str | Path] | str | Path, **options: Any) -> "LoadReport":
         """Add files and folders to the knowledge base. The options are those of `lodlink load`."""
@@ -99,7 +83,7 @@ class Lodlink:
 
     def linker(self) -> "Linker":
         """Return the linker of the current generation."""
-        return self._annotators().linker
+        return self._annotator().linker
 
     @cached_property
     def _engine(self) -> "Engine":
@@ -124,14 +108,12 @@ class Lodlink:
                     f"the span {span.start}-{span.end} is not inside its text of {length} characters"
                 )
 
-    def _annotators(self) -> _Annotators:
+    def _annotator(self) -> "Annotator":
         opened = self._opened
         if opened is not None and opened.generation is self.kb.current():
             return opened
-        from lexicon_rdf.sentiment import Sentiment
-        from linker.index.reader import Index
-        from linker.linker import Linker
         from linker.warm_up import compiling_meanwhile
+        from lodlink.annotator import Annotator
 
         with self._opening:
             with compiling_meanwhile():
@@ -139,6 +121,5 @@ class Lodlink:
                     self.kb.refresh()
             generation = self.kb.current()
             if self._opened is None or self._opened.generation is not generation:
-                linker = Linker(Index(index_folder(generation.folder)), self._model)
-                self._opened = _Annotators(generation, linker, Sentiment(generation))
+                self._opened = Annotator(generation, self._model)
             return self._opened

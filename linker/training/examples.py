@@ -8,8 +8,9 @@ import numpy as np
 from linker.formats.gold import Gold
 from linker.index.reader import Index
 from linker.languages import DEFAULT_LANGUAGE, load_language
-from linker.passages import Window, split_document, token_spans
-from linker.spotting import Passage, find_spots, prepare
+from linker.passage import Passage, prepare
+from linker.spotting import find_spots
+from linker.windows import Window, split_document, token_spans
 from lodcore.compiled import Array
 from lodcore.tokens import tokenize
 

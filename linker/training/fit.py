@@ -8,8 +8,9 @@ import numpy as np
 
 from linker import features
 from linker.languages import load_language
+from linker.mentions import likely_mentions
 from linker.model import Model
-from linker.passes import Passes, Scored, settle_mentions
+from linker.passes import Passes, Scored
 from linker.selectors import Selector, select
 from linker.tagger import Tagger, span_features, tag
 from linker.training.examples import NO_MENTION, UNKNOWN, Example
@@ -58,8 +59,8 @@ def fit_taggers(examples: Sequence[Example], vocabulary: Array) -> tuple[Tagger,
 
 
 def _likely_spots(example: Example) -> Example:
-    is_kept = settle_mentions(example.spots, example.passage, example.window.biographies)
-    return replace(example, spots=example.spots.compress(is_kept), labels=example.labels[is_kept])
+    spots, rows = likely_mentions(example.spots, example.passage, example.window.biographies)
+    return replace(example, spots=spots, labels=example.labels[rows])
 
 
 class _Rows:
@@ -74,7 +75,6 @@ class _Rows:
         ]
 
     def add(self, scored: Scored, is_right: Array, weights: Array) -> None:
-
         is_used = weights > 0
         self._parts.append((scored.matrix[is_used, : self._width], is_right[is_used], weights[is_used]))
 

@@ -5,8 +5,10 @@ from linker.index.layout import LOWER_CASE
 from linker.index.reader import Index
 from linker.languages import language_code, load_language
 from linker.languages.detection import detect_language
-from linker.passages import token_spans
-from linker.spotting import ENGLISH, find_spots, prepare
+from linker.passage import prepare
+from linker.spots import ENGLISH
+from linker.spotting import find_spots
+from linker.windows import token_spans
 from lodcore.compiled import Array
 from lodcore.document import Mention
 from lodcore.hashing import ABSENT, find_all

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linker.passes import Biography
+from linker.mentions import Biography
 from lodcore.compiled import Array
 from lodcore.document import Document
 from lodcore.tokens import PUNCTUATION, STARTS_SENTENCE, code_points, tokenize
