@@ -120,10 +120,11 @@ class Linker:
             given=window.given is not None,
         )
         text, shift, entity, mentions = document.text, window.shift, self.index.entity, []
+        listed = self._candidates(verdict, results["spot"], options.candidates) if options.candidates else {}
         for row, start, end, number, confidence in results.tolist():
             start, end = start + shift, end + shift
             iri, types, support = (None, (), 0) if number == ABSENT else entity(number)
-            candidates = self._candidates(verdict, row, options.candidates) if options.candidates else ()
+            candidates = listed.get(row, ())
             mentions.append(Mention(start, end, text[start:end], iri, confidence, types, support, candidates))
         return mentions
 
@@ -144,25 +145,29 @@ class Linker:
             choices["probability"] = passes.spots["probability"]
         if lists_all:
             # The pruned candidates are scored only to be shown, so that asking for them changes no link.
-            known = dict(zip(second.pairs.tolist(), probabilities.tolist(), strict=True))
+            survivors, known = second.pairs.view(np.int64), probabilities
             second = passes.second(first, first_probabilities, biographies, keep_all=True)
-            probabilities = np.array([known.get(pair, 0.0) for pair in second.pairs.tolist()])
+            _, was, now = np.intersect1d(survivors, second.pairs.view(np.int64), True, return_indices=True)
+            probabilities = np.zeros(len(second.pairs), np.float32)
+            probabilities[now] = known[was]
         return _Verdict(second, probabilities, choices)
 
-    def _candidates(self, verdict: _Verdict, row: int, most: int) -> tuple[Candidate, ...]:
+    def _candidates(self, verdict: _Verdict, rows: Array, most: int) -> dict[int, tuple[Candidate, ...]]:
+        """Return the likeliest candidates of some spots."""
         pairs, bounds, matrix = verdict.scored
-        first, end = bounds[row], bounds[row + 1]
-        best = first + (-verdict.probabilities[first:end]).argsort(kind="stable")[:most]
+        spots, is_wanted = pairs["spot"], np.zeros(len(bounds), bool)
+        is_wanted[rows] = True
+        ranks = np.arange(len(pairs)) - bounds[spots]
+        best = np.lexsort((-verdict.probabilities, spots))[is_wanted[spots] & (ranks < most)]
         shown = matrix[best][:, _SHOWN_COLUMNS].astype(float)
         shown[:, _IS_LOGARITHM] = np.expm1(shown[:, _IS_LOGARITHM])
-        return tuple(
-            self._candidate(
-                int(pairs[pair]["entity"]),
-                float(verdict.probabilities[pair]),
-                dict(zip(SCORES, scores, strict=True)),
-            )
-            for pair, scores in zip(best, shown.round(4).tolist(), strict=True)
-        )
+        listed: dict[int, tuple[Candidate, ...]] = {}
+        for (row, number), probability, scores in zip(
+            pairs[best].tolist(), verdict.probabilities[best].tolist(), shown.round(4).tolist(), strict=True
+        ):
+            candidate = self._candidate(number, probability, dict(zip(SCORES, scores, strict=True)))
+            listed[row] = (*listed.get(row, ()), candidate)
+        return listed
 
     def _candidate(self, number: int, confidence: float, scores: dict[str, float]) -> Candidate:
         iri, types, support = self.index.entity(number)

@@ -24,6 +24,14 @@ def is_owner(request: Request, folder: Path) -> bool:
     return request.environ[OWNER_KEY]
 
 
+def require_owner(request: Request, folder: Path) -> None:
+    """Raise a 401 unless the caller has the token."""
+    if not (is_owner(request, folder) and has_token(request, folder)):
+        raise unauthorized(
+            "This needs the owner's token: send `Authorization: Bearer TOKEN`. `lodlink token` prints it."
+        )
+
+
 def unauthorized(message: str) -> Unauthorized:
     """Return a 401. It never asks for Basic, which a browser would remember and send for any site."""
     return Unauthorized(message, www_authenticate=WWWAuthenticate("Bearer", {"realm": "lodlink"}))

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 from flask import Flask
 
 from kb.sparql.engine import Engine
+from server.annotate import AnnotationLane
 from server.errors import handle_errors
 from server.gateway import Gateway
+from server.lanes import Lanes
 from server.query_lane import QueryLane
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ def create_app(service: "Lodlink") -> Flask:
     for name in ROUTES:
         app.register_blueprint(import_module(f"server.{name}").blueprint)
     handle_errors(app)
-    with_queries = QueryLane(app.wsgi_app, app.extensions["lodlink.engine"], service.settings)
-    app.wsgi_app = Gateway(with_queries, service.settings)  # type: ignore[method-assign]
+    queries = QueryLane(app.extensions["lodlink.engine"], service.settings)
+    lanes = {"/sparql": queries, "/sparql/": queries, "/annotate": AnnotationLane(service)}
+    app.wsgi_app = Gateway(Lanes(app.wsgi_app, lanes, limit), service.settings)  # type: ignore[method-assign]
     return app

@@ -41,10 +41,7 @@ def is_owner() -> bool:
 
 def require_owner() -> None:
     """Answer 401 unless the caller has the token. Call it before any write."""
-    if not (is_owner() and access.has_token(request, service().kb.folder)):
-        raise access.unauthorized(
-            "This needs the owner's token: send `Authorization: Bearer TOKEN`. `lodlink token` prints it."
-        )
+    access.require_owner(request, service().kb.folder)
 
 
 def dataset() -> Dataset:

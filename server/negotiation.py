@@ -6,6 +6,7 @@ from wsgiref.types import WSGIEnvironment
 
 from flask import Response, request
 from werkzeug.http import parse_accept_header
+from werkzeug.utils import get_content_type
 
 from lodcore.errors import NotAcceptableError
 
@@ -25,8 +26,10 @@ MEDIA_TYPES = {
     "results-xml": ("application/sparql-results+xml", "application/xml", "text/xml"),
 }
 """Each format's media types. Replies carry the first."""
+CONTENT_TYPES = {name: get_content_type(types[0], "utf-8") for name, types in MEDIA_TYPES.items()}
 
 FORM = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data"
 RDF_FORMATS = ("turtle", "ntriples", "jsonld", "rdfxml")
 NEGOTIATED_KEY = "lodlink.negotiated"
 """In the WSGI environment once the reply depends on Accept."""
@@ -34,17 +37,21 @@ NEGOTIATED_KEY = "lodlink.negotiated"
 _ALIASES = {"ttl": "turtle", "nt": "ntriples", "n-triples": "ntriples", "json-ld": "jsonld", "rdf": "rdfxml"}
 
 
-def negotiate(offers: Sequence[str], override: str | None = None) -> str:
+def negotiate(
+    offers: Sequence[str], override: str | None = None, environ: WSGIEnvironment | None = None
+) -> str:
     """Return the format that the caller likes best, or raise a 406. Earlier offers win ties."""
-    formats = acceptable(offers, override)
+    formats = acceptable(offers, override, environ)
     if not formats:
         raise not_acceptable(offers)
     return formats[0]
 
 
-def acceptable(offers: Sequence[str], override: str | None = None) -> tuple[str, ...]:
+def acceptable(
+    offers: Sequence[str], override: str | None = None, environ: WSGIEnvironment | None = None
+) -> tuple[str, ...]:
     """Return the offers that the caller accepts, best first. `override` is a name, suffix or media type."""
-    return named(offers, override) if override else accepted(offers, request.environ)
+    return named(offers, override) if override else accepted(offers, environ or request.environ)
 
 
 def named(offers: Sequence[str], name: str) -> tuple[str, ...]:
@@ -74,7 +81,7 @@ def format_of(media_type: str, offers: Sequence[str]) -> str | None:
 
 def reply(data: bytes | str, format: str, status: int = 200) -> Response:
     """Return a reply with the media type of a format."""
-    return Response(data, status, mimetype=MEDIA_TYPES[format][0])
+    return Response(data, status, content_type=CONTENT_TYPES[format])
 
 
 @lru_cache(maxsize=256)

@@ -1,49 +1,34 @@
-"""SPARQL queries, answered ahead of Flask, whose routing and contexts cost more than a look-up does."""
+"""The lane of `/sparql`: it reads each request, and answers those that are queries."""
 
-from collections.abc import Iterable
 from urllib.parse import parse_qs
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug import Request
 from werkzeug.exceptions import UnsupportedMediaType
-from werkzeug.utils import get_content_type
 
 from kb.sparql.engine import Engine
 from lodcore.errors import InputError, LimitError
 from lodcore.settings import Settings
 from server import access
 from server.address import edge_of
-from server.negotiation import FORM, MEDIA_TYPES, RDF_FORMATS, accepted, named, not_acceptable
+from server.lanes import Answer
+from server.lanes import handed_on as handed_on
+from server.negotiation import FORM, RDF_FORMATS, accepted, named, not_acceptable
 
 Parameters = dict[str, list[str]]
 
-_HANDED_ON = "lodlink.sparql"
-_PATHS = ("/sparql", "/sparql/")
 _OFFERS = ("results-json", "results-xml", "csv", "tsv", *RDF_FORMATS)
-_CONTENT_TYPES = {offer: get_content_type(MEDIA_TYPES[offer][0], "utf-8") for offer in _OFFERS}
 _OPERATION_OF_BODY = {"application/sparql-query": "query", "application/sparql-update": "update"}
 
 
 class QueryLane:
-    """WSGI middleware. It reads each request to `/sparql`, and hands on all but the queries that succeed."""
-
-    def __init__(self, application: WSGIApplication, engine: Engine, settings: Settings) -> None:
-        self._application = application
+    def __init__(self, engine: Engine, settings: Settings) -> None:
         self._engine = engine
         self._settings = settings
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ["PATH_INFO"] in _PATHS and environ["REQUEST_METHOD"] in ("GET", "HEAD", "POST"):
-            request = Request(environ, populate_request=False)
-            request.max_content_length = self._settings.max_body_bytes
-            try:
-                self._check_size(request)
-                environ[_HANDED_ON] = parameters = _read_parameters(request)
-                if "query" in parameters:
-                    return self._answer(request, parameters, start_response)
-            except Exception as error:
-                environ[_HANDED_ON] = error
-        return self._application(environ, start_response)
+    def __call__(self, request: Request) -> Answer | Parameters:
+        self._check_size(request)
+        parameters = _read_parameters(request)
+        return self._answer(request, parameters) if "query" in parameters else parameters
 
     def _check_size(self, request: Request) -> None:
         """Decoding a form holds up this whole process, so only the owner may send a long one."""
@@ -54,7 +39,7 @@ class QueryLane:
                 f"The request is too long without the token ({settings.cite('max_query_bytes')})."
             )
 
-    def _answer(self, request: Request, parameters: Parameters, start_response: StartResponse) -> list[bytes]:
+    def _answer(self, request: Request, parameters: Parameters) -> Answer:
         # SPARQLWrapper adds a `format` in its own words, so one that names nothing leaves it to Accept.
         wish = parameters.get("format")
         offers = (wish and named(_OFFERS, wish[0])) or accepted(_OFFERS, request.environ)
@@ -68,17 +53,7 @@ class QueryLane:
             edge=edge_of(request.environ, self._settings),
             graphs=(parameters.get("default-graph-uri", []), parameters.get("named-graph-uri", [])),
         )
-        content_type = _CONTENT_TYPES[offer_of.get(format, format)]
-        start_response("200 OK", [("Content-Type", content_type), ("Content-Length", str(len(data)))])
-        return [] if request.method == "HEAD" else [data]
-
-
-def handed_on(environ: WSGIEnvironment) -> Parameters:
-    """Return the parameters of a request that was no query, or raise the error that it met."""
-    outcome = environ.pop(_HANDED_ON)
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome
+        return Answer(data, offer_of.get(format, format))
 
 
 def _read_parameters(request: Request) -> Parameters:

@@ -1,5 +1,6 @@
 """The production server: granian, with one warm application in each of its processes."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -104,6 +105,8 @@ class _Start:
         app = create_app(service)
         service.annotate(_WARMING_TEXT[: self.settings.max_text_chars])
         service.linker().lookup("Berl", prefix=True)
+        # A full collection would walk all of numba's objects, in the middle of a request.
+        gc.freeze()
         service.kb.note_starter()
         _notices.info("Serving on %s", self.address)
         _notices.setLevel(logging.WARNING)

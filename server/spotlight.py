@@ -10,7 +10,7 @@ from lodcore.document import Candidate, Document, Mention
 from server import context
 from server import spotlight_replies as replies
 from server.negotiation import RDF_FORMATS, negotiate, reply
-from server.parameters import given
+from server.parameters import parameters
 from server.spotlight_request import DEFAULT_CONFIDENCE, Filters, read_document, read_filters
 
 MOST_CANDIDATES = 10
@@ -46,7 +46,7 @@ def _annotate(language: str | None, has_spans: bool) -> Response:
         return Response(replies.as_rdfa(document), mimetype=_XHTML)
     # Spotlight answers text/plain with Turtle.
     syntax = "turtle" if format_ == "text" else format_
-    output = WriteOptions(syntax, base=context.base_iri(), prefix=given("prefix") or None)
+    output = WriteOptions(syntax, base=context.base_iri(), prefix=parameters().given("prefix") or None)
     return reply(write_documents(document, output), format_)
 
 

@@ -13,7 +13,7 @@ from linker.formats.records import given_mentions, split_list
 from lodcore.document import Candidate, Document, Mention
 from lodcore.errors import InputError
 from server import context
-from server.parameters import given, number, page_at
+from server.parameters import page_at, parameters
 from server.spotlight_types import type_key, type_keys
 
 DEFAULT_CONFIDENCE = 0.5
@@ -45,6 +45,7 @@ class Filters(NamedTuple):
 
 
 def read_filters() -> Filters:
+    given, number = parameters().given, parameters().number
     if (disambiguator := given("disambiguator") or "Default") != "Default":
         raise InputError(f"disambiguator must be Default, not {disambiguator[:40]!r}.")
     confidence = number("confidence", float)
@@ -74,6 +75,7 @@ def _listed(sparql: str) -> frozenset[str]:
 
 def read_document(has_spans: bool) -> tuple[Document, bool]:
     """Return the document, and whether its spans are given rather than to be found."""
+    given = parameters().given
     spotter = given("spotter") or "Default"
     if spotter not in _SPOTTERS:
         raise InputError(f"spotter must be Default or {_XML_SPOTTER}, not {spotter[:40]!r}.")
@@ -81,7 +83,7 @@ def read_document(has_spans: bool) -> tuple[Document, bool]:
     if not text and url:
         from linker.posts.pages import page_text
 
-        return Document(page_text(page_at(url)), url=url), False
+        return Document(page_text(page_at(url, context.service().settings)), url=url), False
     if not text:
         raise InputError("No text. Give the parameter `text`, in a form or in the query string.")
     return (_spotted(text), True) if has_spans or spotter == _XML_SPOTTER else (Document(text), False)
