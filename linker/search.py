@@ -1,6 +1,7 @@
 """Finds entities by a name alone, for search boxes and reconciliation."""
 
 from collections import defaultdict
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,18 +24,33 @@ _SHORTEST_PREFIX = 2
 # A guess by sound or by beginning never outweighs a name that the knowledge base has.
 _TRUST = {CLIPPED: 0.02, SOUNDED: 0.02}
 _PREFIX_TRUST = 0.2
+# A scan of these few bytes for each entity is many times quicker than one of the titles.
+_OPENING = 4
+_OPENINGS: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
 
 
 @kernel
-def _completions(entities: Array, strings: Array, spelling: Array, length: int) -> Array:
-    """Return the entities whose title begins with a spelling."""
-    matches = np.zeros(len(entities), np.bool_)
+def _openings(entities: Array, strings: Array) -> Array:
+    """Return the first letters of each title as one number, the first letter highest."""
+    openings = np.zeros(len(entities), np.uint32)
     for number in range(len(entities)):
-        place, same = entities[number]["spelling"], 0
-        while same < min(length, place["length"]) and strings[place["start"] + same] == spelling[same]:
-            same += 1
-        matches[number] = same == length
-    return matches
+        place = entities[number]["spelling"]
+        for letter in range(min(_OPENING, place["length"])):
+            openings[number] |= np.int64(strings[place["start"] + letter]) << 8 * (_OPENING - 1 - letter)
+    return openings
+
+
+def _completions(index: Index, spelling: bytes) -> Array:
+    """Return the entities whose title begins with a spelling."""
+    if (openings := _OPENINGS.get(index)) is None:
+        openings = _OPENINGS[index] = _openings(index.entities, index.strings)
+    least, most = (int.from_bytes(spelling[:_OPENING].ljust(_OPENING, pad)) for pad in (b"\0", b"\xff"))
+    numbers = np.flatnonzero((least <= openings) & (openings <= most))
+    places = index.entities["spelling"][numbers]
+    is_match = places["length"] >= len(spelling)
+    for offset, letter in enumerate(spelling[_OPENING:], _OPENING):
+        is_match[is_match] = index.strings[places["start"][is_match] + offset] == letter
+    return numbers[is_match]
 
 
 @kernel
@@ -97,7 +113,7 @@ def search(
         ):
             weights[number] += weight
     if prefix and length >= _SHORTEST_PREFIX:
-        numbers = np.flatnonzero(_completions(index.entities, index.strings, spelling, length))
+        numbers = _completions(index, spelling[:length].astype(np.uint8).tobytes())
         fame = 1 + index.entities["popularity"][numbers] + index.entities["degree"][numbers]
         for row in (-fame).argsort()[: 2000 if types else 4 * limit].tolist():
             if index.number(index.entity(int(numbers[row])).iri) == numbers[row]:
