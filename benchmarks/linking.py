@@ -1,81 +1,53 @@
-"""The linker's speed on one core: beside spaCy, by language, on posts and long texts, and from the shell.
+"""The linker's speed: beside spaCy, on long texts, on one core and two, at first, and in a larger base.
 
-OPENBLAS_NUM_THREADS=1 python -m benchmarks.linking --kb KB [--peer DIR] PART...
+Run it as `python -m benchmarks.linking --kb KB PART...`.
 """
 
-import json
-import os
+import statistics
 import subprocess
-import sys
 import time
-from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import psutil
 
+from benchmarks.harness import DATA, kb_option, run_command, seconds_of
+from benchmarks.inputs import CORPORA, documents_of, texts_of, words_in
 from linker.evaluation import Tally
 from linker.formats.gold import read_gold
+from linker.formats.writing import write_documents
 from lodlink import Lodlink
+from tests.serving import LODLINK
 
-LODLINK = str(Path(sys.executable).with_name("lodlink"))
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."
-PARTS = ("peer", "languages", "length", "shell", "first")
-POSTS = 40_000
-MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+PARTS = ("peer", "length", "cores", "start", "larger")
 
 
-def seconds(work: Callable[[], object], runs: int = 3) -> float:
-    """Return the median of a few runs."""
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return sorted(times)[runs // 2]
-
-
-def run(*arguments: str | Path, environment: dict[str, str] | None = None) -> tuple[float, int]:
-    """Return a command's seconds and peak MiB."""
-    # A child's peak includes what its parent held, so a small process starts and measures it.
-    command = [sys.executable, "-c", MEASURE, LODLINK, *arguments]
-    taken, peak = subprocess.check_output(command, env=os.environ | (environment or {})).split()
-    return float(taken), int(peak) >> 10
+def words_per_second(service: Lodlink, texts: list[str], **options: bool) -> float:
+    service.annotate(texts[0])
+    taken = seconds_of(lambda: [service.annotate(text, **options) for text in texts], runs=3)
+    return sum(len(text.split()) for text in texts) / taken
 
 
 class Bench:
-    def __init__(self, kb: Path, data: Path, peer: Path, spacy_model: str) -> None:
-        self.kb, self.data, self.peer_folder, self.spacy_model = kb, data, peer, spacy_model
+    def __init__(self, kb: Path, larger: Path | None, peer: Path, spacy_model: str) -> None:
+        self.kb, self.larger_kb, self.peer_folder, self.spacy_model = kb, larger, peer, spacy_model
         self.service = Lodlink(kb)
-
-    def texts(self, name: str) -> list[str]:
-        return [gold.document.text for gold in read_gold(self.data / f"corpora/{name}.jsonl.gz")]
-
-    def words_per_second(self, texts: list[str], **options: bool) -> float:
-        self.service.annotate(texts[0])
-        taken = seconds(lambda: [self.service.annotate(text, **options) for text in texts])
-        return sum(len(text.split()) for text in texts) / taken
 
     def peer(self) -> None:
         from benchmarks.spacy_peer import load_peer, mentions_of
 
-        corpus, linker = list(read_gold(self.data / "corpora/dev/aida-testa.jsonl.gz")), self.service.linker()
+        corpus, linker = list(read_gold(DATA / "corpora/dev/aida-testa.jsonl.gz")), self.service.linker()
         texts = [gold.document.text for gold in corpus]
-        words, ours, theirs = (
-            sum(len(text.split()) for text in texts),
-            Tally(linker.canonical),
-            Tally(linker.canonical),
-        )
-        rate, bare_rate = self.words_per_second(texts), self.words_per_second(texts, sentiment=False)
-        nlp, docs = load_peer(self.peer_folder, self.spacy_model, self.data, linker), []
+        words = sum(len(text.split()) for text in texts)
+        ours, theirs = Tally(linker.canonical), Tally(linker.canonical)
+        rate, bare_rate = (words_per_second(self.service, texts, sentiment=on) for on in (True, False))
+        nlp, docs = load_peer(self.peer_folder, self.spacy_model, DATA, linker), []
         nlp(texts[0])
-        peer_rate = words / seconds(lambda: docs.extend(nlp.pipe(texts)), runs=1)
-        ner_rate = words / seconds(lambda: list(nlp.pipe(texts, disable=["entity_linker"])), runs=1)
+        peer_rate = words / seconds_of(lambda: docs.extend(nlp.pipe(texts)))
+        ner_rate = words / seconds_of(lambda: list(nlp.pipe(texts, disable=["entity_linker"])))
         for gold, doc in zip(corpus, docs, strict=True):
             ours.add(gold, self.service.annotate(gold.document.text).mentions)
             theirs.add(gold, mentions_of(doc))
@@ -88,61 +60,73 @@ class Bench:
             f1 = f"F1 {tally.strict.f1:.3f}" if tally else ""
             print(f"{name:28}{speed:9,.0f} words/s  lodlink is {rate / speed:5.1f} times that  {f1}")
 
-    def languages(self) -> None:
-        # The Hindi texts are short questions, so they are also timed joined to the length of news.
-        def joined(texts: list[str]) -> list[str]:
-            return ["\n".join(texts[start : start + 25]) for start in range(0, len(texts), 25)]
-
-        sets = {
-            name: self.texts(f"dev/{name}")
-            for name in ("aida-testa", "news100-de", "slavicner-bg", "reddit-posts", "qald9-hi")
-        }
-        for name, texts in (sets | {"qald9-hi, joined": joined(sets["qald9-hi"])}).items():
-            rate, length = self.words_per_second(texts), sum(len(text.split()) for text in texts) / len(texts)
-            bare = self.words_per_second(texts, sentiment=False)
-            print(f"{name:18}{rate:9,.0f} words/s {rate / length:,.0f}/s, sentiment +{bare / rate - 1:.0%}")
-
     def length(self) -> None:
-        for name, text in (
-            ("news", "\n".join(self.texts("train/aida-train"))),
-            ("one name", "Paris " * 70_000),
-        ):
+        for name, text in (("news", "\n".join(texts_of("news"))), ("one name", "Paris " * 70_000)):
             self.service.annotate(text[:40_000])
             short, long = (
-                seconds(lambda part=text[:size]: self.service.annotate(part)) for size in (40_000, 400_000)
+                seconds_of(lambda part=text[:size]: self.service.annotate(part), runs=5)
+                for size in (40_000, 400_000)
             )
             print(f"{name:9}40,000 characters {short:.3f} s, 400,000 {long:.3f} s: {long / short:.1f} times")
 
-    def shell(self) -> None:
-        run("annotate", "--kb", self.kb, "--text", SENTENCE)
-        taken, memory = sorted(run("annotate", "--kb", self.kb, "--text", SENTENCE) for _ in range(3))[1]
-        print(f"warm annotate --text: {taken:.2f} s, {memory} MiB")
-        posts = (
-            self.texts("train/brian") + self.texts("train/neel2014-train") + self.texts("dev/reddit-posts")
-        )
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "posts.jsonl")
-            path.write_text("".join(json.dumps({"text": posts[n % len(posts)]}) + "\n" for n in range(POSTS)))
-            for workers in ("1", "2"):
-                taken, _ = run("annotate", "--kb", self.kb, path, "--format", "jsonl", "--workers", workers)
-                print(f"{POSTS:,} posts, {workers} workers: {POSTS / taken:,.0f} posts/s with start-up")
+    def cores(self) -> None:
+        """Time the command with its start-up, and weigh all of its processes together."""
+        with TemporaryDirectory(dir=self.kb.parent) as folder:
+            path = Path(folder, "texts.jsonl")
+            for corpus, size, output in (("news", 15_000, "turtle"), ("posts", 100_000, "jsonl")):
+                documents, taken = list(islice(documents_of(corpus), size)), []
+                path.write_bytes(write_documents(documents, "jsonl"))
+                for workers in (1, 2):
+                    seconds, mib = _watched("--kb", self.kb, path, "--format", output, "--workers", workers)
+                    taken.append(seconds)
+                    rates = f"{words_in(documents) / seconds:,.0f} words/s, {size / seconds:,.0f} texts/s"
+                    print(f"{size:,} {corpus}, {workers} worker(s): {rates}, {mib} MiB in all")
+                print(f"Two are {taken[0] / taken[1]:.2f} times as fast")
 
-    def first(self) -> None:
+    def start(self) -> None:
+        runs = sorted(run_command("annotate", "--kb", self.kb, "--text", SENTENCE) for _ in range(3))
+        print(f"A warm annotate --text: {runs[1]}")
         with TemporaryDirectory() as folder:
-            taken, memory = run(
-                "annotate", "--kb", f"{folder}/kb", "--text", SENTENCE, environment={"XDG_CACHE_HOME": folder}
-            )
-        print(f"very first annotate --text: {taken:.1f} s, {memory} MiB")
+            cache = {"XDG_CACHE_HOME": folder}
+            first = run_command("annotate", "--kb", f"{folder}/kb", "--text", SENTENCE, environment=cache)
+        print(f"The very first: {first}")
+
+    def larger(self) -> None:
+        if self.larger_kb is None:
+            return
+        services = self.service, Lodlink(self.larger_kb)
+        print("Entities:", *(f"{service.linker().entity_count:,}" for service in services))
+        for name in CORPORA:
+            texts = texts_of(name)[:400]
+            rounds = [[words_per_second(service, texts) for service in services] for _ in range(3)]
+            usual, large = map(statistics.median, zip(*rounds, strict=True))
+            print(f"{name:10}{usual:9,.0f} and {large:9,.0f} words/s: {usual / large:.2f} times as slow")
+
+
+def _watched(*arguments: object) -> tuple[float, int]:
+    """Return the seconds of `lodlink annotate`, and its peak MiB, in which a shared page counts once."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([*LODLINK, "annotate", "--quiet", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    while True:
+        try:
+            if process.wait(4):
+                raise click.ClickException("lodlink annotate failed")
+            return time.perf_counter() - start, peak >> 20
+        except psutil.TimeoutExpired:
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
 
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
-@click.option("--kb", required=True, type=Path, help="The reference knowledge base, loaded.")
-@click.option("--data", default="../shared/data", type=Path)
+@kb_option
+@click.option(
+    "--larger", type=click.Path(exists=True, path_type=Path), help="A knowledge base to compare with."
+)
 @click.option("--peer", default="build/spacy-peer", type=Path, help="Keeps the trained peer between runs.")
 @click.option("--spacy-model", default="en_core_web_sm", help="Its package name or folder.")
-def main(parts: tuple[str, ...], kb: Path, data: Path, peer: Path, spacy_model: str) -> None:
-    bench = Bench(kb, data, peer, spacy_model)
+def main(parts: tuple[str, ...], kb: Path, larger: Path | None, peer: Path, spacy_model: str) -> None:
+    bench = Bench(kb, larger, peer, spacy_model)
     for part in parts or PARTS:
         getattr(bench, part)()
 

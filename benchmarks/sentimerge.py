@@ -1,18 +1,10 @@
-"""Measure the merge and the sentiment scorer. With no argument, every part runs."""
+"""The quality of the merge and of the sentiment scorer. Run it as `python -m benchmarks.sentimerge`."""
 
-import gzip
-import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
-import click
 import numpy as np
 
+from benchmarks.harness import DATA
 from lexicon_rdf.builtin import builtin_lexicon
 from lexicon_rdf.evaluation import Result, evaluate, sentence_scores
 from lexicon_rdf.gold import RatedSentences, read_gold
@@ -95,61 +87,5 @@ def compare_with_vader(name: str, gold: RatedSentences, seven_sources: Lexicon) 
         )
 
 
-def measure_merge(_: Path) -> None:
-    """Ten sources of 100,000 words, drawn from 150,000, through the command line."""
-    random = np.random.default_rng(0)
-    words = ["".join(letters) for letters in random.choice(list("abcdefghijklmnopqrstuvwxyz"), (150_000, 9))]
-    truth = random.normal(size=len(words))
-    with tempfile.TemporaryDirectory() as folder:
-        for source in range(10):
-            rows = random.choice(len(words), 100_000, replace=False)
-            scores = (truth[rows] + random.normal(0, 0.3 + source / 10, len(rows))) * (source + 1)
-            lines = (f"{words[row]}\tNN\t{score:.4f}\n" for row, score in zip(rows, scores, strict=True))
-            Path(folder, f"source{source}.tsv").write_text("".join(lines))
-        command = [Path(sys.executable).with_name("lodlink"), "merge", folder, "--language", "en"]
-        began, before = time.perf_counter(), os.times()
-        subprocess.run([*command, "-o", Path(folder, "merged.tsv")], check=True, stdout=subprocess.DEVNULL)
-        cpu = sum(os.times()[2:4]) - sum(before[2:4])
-        print(f"\nTen sources of 100,000 words: {time.perf_counter() - began:.1f} s, {cpu:.1f} s of CPU")
-
-
-def measure_annotation(data: Path) -> None:
-    """What sentiment adds to annotation, with the knowledge base in LODLINK_KB."""
-    from lodlink import Lodlink
-
-    service = Lodlink()
-    print()
-    for corpus, language in (("aida-testa", "en"), ("reddit-posts", "en"), ("news100-de", "de")):
-        with gzip.open(data / f"corpora/dev/{corpus}.jsonl.gz") as lines:
-            texts = [json.loads(line)["text"] for line in lines]
-        best = {False: float("inf"), True: float("inf")}
-        for sentiment in (False, True) * 7:
-            began = time.process_time()
-            for text in texts:
-                service.annotate(text, language=language, sentiment=sentiment)
-            best[sentiment] = min(best[sentiment], time.process_time() - began)
-        linking, added = (
-            1e6 * x / len(" ".join(texts).split()) for x in (best[False], best[True] - best[False])
-        )
-        print(
-            f"{corpus}: linking {linking:.2f} µs a word, sentiment {added:.2f} more ({added / linking:.0%})"
-        )
-
-
-PARTS: dict[str, Callable[[Path], None]] = {
-    "quality": measure_quality,
-    "merge": measure_merge,
-    "annotate": measure_annotation,
-}
-
-
-@click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--data", type=click.Path(path_type=Path), default=Path(__file__).parents[2] / "shared/data")
-def main(parts: tuple[str, ...], data: Path) -> None:
-    for part in parts or PARTS:
-        PARTS[part](data)
-
-
 if __name__ == "__main__":
-    main()
+    measure_quality(DATA)

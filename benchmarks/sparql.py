@@ -4,9 +4,7 @@ Run it as `python -m benchmarks.sparql`. It needs `virtuoso-t`, `isql-vt`, `oxig
 """
 
 import random
-import re
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -19,6 +17,7 @@ import click
 import psutil
 import requests
 
+from benchmarks.harness import DATA, run_wrk
 from benchmarks.sparql_peers import GRAPH, Endpoint, oxigraph, virtuoso
 from lodcore.files import open_text
 from lodlink.service import Lodlink
@@ -96,28 +95,9 @@ def throughput(endpoint: Endpoint, queries: list[str], seconds: int, folder: Pat
     """Return requests a second, and the server's processor microseconds for each."""
     path = urlsplit(endpoint.url).path
     (folder / "paths").write_text("".join(f"{path}?{urlencode(parameters(endpoint, q))}\n" for q in queries))
-    (folder / "each.lua").write_text(WRK_SCRIPT)
-    command = [
-        "wrk",
-        "-t1",
-        f"-c{CONNECTIONS}",
-        f"-d{seconds}s",
-        "-s",
-        "each.lua",
-        endpoint.url,
-        "--",
-        "paths",
-        JSON,
-    ]
     before = endpoint.cpu_s()
-    report = subprocess.check_output(command, cwd=folder, text=True)
-    if "Non-2xx" in report:
-        raise click.ClickException(f"{endpoint.name} failed:\n{report}")
-    (sent,), (rate,) = (
-        re.findall(r"(\d+) requests in", report),
-        re.findall(r"Requests/sec: *([\d.]+)", report),
-    )
-    return float(rate), (endpoint.cpu_s() - before) / int(sent) * 1e6
+    result = run_wrk(endpoint.url, WRK_SCRIPT, CONNECTIONS, seconds, folder / "paths", JSON)
+    return result.per_second, (endpoint.cpu_s() - before) / result.requests * 1e6
 
 
 def look_ups(endpoints: list[Endpoint], entities: list[str], seconds: int, folder: Path) -> None:
@@ -163,9 +143,7 @@ def row(name: str, cells: list[str], ratio: str) -> None:
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--dumps", type=Path, default=Path(__file__).parents[2] / "shared/data/kb/en", help="DBpedia's dumps."
-)
+@click.option("--dumps", type=Path, default=DATA / "kb/en", help="DBpedia's dumps.")
 @click.option("--facts", default=200_000, help="How many facts to take from them.")
 @click.option("--seconds", default=3, help="Length of each look-up run.")
 @click.option("--repeats", default=5, help="Runs of each heavy query.")

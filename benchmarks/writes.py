@@ -6,7 +6,6 @@ Run it as `python -m benchmarks.writes --kb FOLDER`. It works on a hard-linked c
 import itertools
 import json
 import random
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +16,7 @@ import click
 import psutil
 import requests
 
-from lodcore.files import link_tree
+from benchmarks.harness import kb_option, scratch_copy
 from ontology.vocab import DBR
 from tests.serving import Server, descendants, running_server
 
@@ -37,22 +36,22 @@ def time_aliases(server: Server) -> None:
         print(f"From the update to a link of its alias: {seconds:.2f} s, confidence {links[DBR + 'Berlin']}")
 
 
-def time_keeping(server: Server, posts: int, per_request: int, connections: int) -> None:
+def time_keeping(server: Server, posts: int, connections: int) -> None:
     chance = random.Random(1)
 
     def post(number: int) -> str:
         text = "Great news from {} today, but {} was awful".format(*chance.sample(NAMES, 2))
-        return json.dumps({"id": f"{per_request}-{number}", "text": f"{text} ({number})"}) + "\n"
+        return json.dumps({"id": str(number), "text": f"{text} ({number})"}) + "\n"
 
     def send(body: str) -> None:
         server.post("/annotate?keep=true", data=body, headers=JSON_LINES, owner=True).raise_for_status()
 
-    bodies = ["".join(map(post, range(first, first + per_request))) for first in range(0, posts, per_request)]
+    bodies = list(map(post, range(posts)))
     started, before = time.perf_counter(), server.get("/health").json()["generation"]
     with ThreadPoolExecutor(connections) as threads:
         list(threads.map(send, bodies))
     seconds, commits = time.perf_counter() - started, server.get("/health").json()["generation"] - before
-    print(f"{posts:,} posts kept, {per_request} a request on {connections} connections:", end=" ")
+    print(f"{posts:,} posts kept, one a request on {connections} connections:", end=" ")
     print(f"{seconds:.1f} s, {commits} commits")
 
 
@@ -88,18 +87,13 @@ def _kill(processes: list[psutil.Process]) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--kb", type=click.Path(exists=True, path_type=Path), help="Default: the starter.")
-@click.option("--posts", default=10_000, help="How many posts to keep.")
+@kb_option
 @click.option("--kills", default=0, help="How often to kill the server; each costs a start.")
-def main(kb: Path | None, posts: int, kills: int) -> None:
-    with tempfile.TemporaryDirectory(dir=kb.parent if kb else None) as scratch:
-        copy = Path(scratch) / "kb"
-        if kb:
-            link_tree(kb, copy)
+def main(kb: Path, kills: int) -> None:
+    with scratch_copy(kb) as copy:
         with running_server(copy) as server:
             time_aliases(server)
-            time_keeping(server, posts, per_request=posts // 10, connections=2)
-            time_keeping(server, posts // 10, per_request=1, connections=64)
+            time_keeping(server, posts=1000, connections=64)
         if kills:
             kill_in_mid_write(copy, kills)
 
