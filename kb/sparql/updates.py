@@ -4,9 +4,10 @@ Oxigraph does not report what an update changed. So the operations run one by on
 writes the default-graph triples of its templates to scratch graphs, which are read and dropped.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
+from typing import Any
 
 from pyoxigraph import DefaultGraph, NamedNode, Store, Triple
 
@@ -18,6 +19,7 @@ from kb.sparql.mistakes import explaining_syntax
 from kb.sparql.network import check_offline, may_reach_out
 from kb.sparql.queries import GraphLists
 from kb.sparql.session import Session
+from kb.sparql.solutions import replaying
 from kb.sparql.tokens import Token, join, outermost, tokenize
 from lodcore.errors import InputError
 from ontology.edge import edge_at
@@ -78,37 +80,20 @@ def _default_graph_triples(template: Sequence[Token]) -> list[str]:
     return [join(stretch[stretch[0].text == "." :]) for stretch in stretches if stretch]
 
 
-def _hiding(graphs: list[str], tokens: list[Token]) -> list[Token]:
-    """Keep each `GRAPH ?g` of an operation's WHERE clause out of some graphs."""
-    *_, (start, _) = _blocks(tokens)
-    guarded = tokens[:start]
-    variables: list[str | None] = []
-    for token in tokens[start:]:
-        if token.text == "{":
-            is_any_graph = guarded[-2].key == "GRAPH" and guarded[-1].kind == "variable"
-            variables.append(guarded[-1].text if is_any_graph else None)
-            if is_any_graph:
-                guarded.insert(-2, Token("mark", "{", " "))
-        guarded.append(token)
-        if token.text == "}" and (variable := variables.pop()):
-            guarded += tokenize(f" FILTER({variable} NOT IN ({', '.join(graphs)})) }}")
-    return guarded
-
-
 class _Updater:
     def __init__(self, draft: Draft, translator: Translator, using: str) -> None:
         self.draft = draft
         self.translator = translator
         self.using = using
+        self.functions: dict[NamedNode, Any] = {}
 
     def apply(self, operation: list[Token]) -> None:
         tokens = self.translator.translate(operation)
         keys = [token.key for _, token in outermost(tokens)]
         if self.using and ("WITH" in keys or "USING" in keys):
             raise InputError("Give the dataset either as parameters or with USING or WITH, not both.")
-        if "INSERT" in keys and "WHERE" in keys and (unnamed := self._unnamed_document_graphs(tokens)):
-            # Merging all graphs into one is a common update, and must not publish private texts.
-            tokens = _hiding(unnamed, tokens)
+        if "INSERT" in keys and "WHERE" in keys and "USING" not in keys and not self.using:
+            tokens = self._hide_documents(tokens)
         match keys:
             case []:
                 return
@@ -129,10 +114,26 @@ class _Updater:
                 # The parser also takes keywords that are run together, such as INSERTDATA.
                 raise InputError(f"Not valid SPARQL: an operation cannot begin {join(tokens[:2]).strip()!r}")
 
-    def _unnamed_document_graphs(self, tokens: list[Token]) -> list[str]:
-        request = join(tokens) + self.using
-        graphs = filter(self.draft.store.contains_named_graph, (ALL_DOCUMENTS, PUBLISHED_DOCUMENTS))
-        return [name for name in map(str, graphs) if name not in request]
+    def _hide_documents(self, tokens: list[Token]) -> list[Token]:
+        """Keep `GRAPH ?g` out of the documents' graphs, unless the operation names them.
+
+        Merging all graphs into one is a common update, and must not publish private texts.
+        A FILTER on ?g would not do, as a subquery reads all graphs without binding it.
+        """
+        store, operation = self.draft.store, join(tokens)
+        *_, (start, _) = _blocks(tokens)
+        head, pattern = tokens[:start], tokens[start:]
+        graphs = filter(store.contains_named_graph, (ALL_DOCUMENTS, PUBLISHED_DOCUMENTS))
+        hidden = {graph for graph in graphs if str(graph) not in operation}
+        reads_any = any(word.key == "GRAPH" and name.kind == "variable" for word, name in pairwise(pattern))
+        if not (hidden and reads_any):
+            return tokens
+        default = NamedNode(self.translator.resolve(head[1])) if head[0].key == "WITH" else DefaultGraph()
+        named = [graph for graph in store.named_graphs() if graph not in hidden]
+        query = "SELECT * " + join(pattern)
+        solutions = self._call(Store.query, store, query, default_graph=default, named_graphs=named)
+        replay, self.functions = replaying(solutions)
+        return [*head, Token("mark", "{", " "), Token("code", replay), Token("mark", "}")]
 
     def _modify(self, tokens: list[Token]) -> None:
         *templates, (pattern_start, _) = _blocks(tokens)
@@ -175,9 +176,13 @@ class _Updater:
             claim(self.draft, triples())
 
     def _run(self, store: Store, operation: str) -> None:
-        def run(store: Store, text: str) -> None:
-            store.update(text, base_iri=self.translator.base, prefixes=self.translator.prefixes)
+        self._call(Store.update, store, operation, custom_functions=self.functions)
 
-        if may_reach_out(operation):
-            check_offline(self.translator.prologue() + operation, run)
-        run(store, operation)
+    def _call(self, method: Callable[..., Any], store: Store, sparql: str, **options: Any) -> Any:
+        def run(store: Store, text: str) -> Any:
+            translator = self.translator
+            return method(store, text, base_iri=translator.base, prefixes=translator.prefixes, **options)
+
+        if may_reach_out(sparql):
+            check_offline(self.translator.prologue() + sparql, run)
+        return run(store, sparql)

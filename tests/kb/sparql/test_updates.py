@@ -3,6 +3,7 @@
 import pytest
 from pyoxigraph import CanonicalizationAlgorithm, Dataset, Store
 
+from kb.documents import ALL_DOCUMENTS
 from kb.knowledge_base import KnowledgeBase
 from kb.load import load
 from kb.sources import drop
@@ -75,6 +76,31 @@ def test_an_update_has_its_standard_effect_and_names_what_it_touched(recorder, u
     plain = Store()
     plain.update(START)
     plain.update(PROLOGUE + update, prefixes=PREFIXES)
+    assert contents(recorder.kb.current().store) == contents(plain)
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        "INSERT { ?s :r ?o } WHERE { GRAPH ?g { SELECT ?s ?o { ?s :p ?o } } }",
+        "INSERT { ?g :r ?o } WHERE { GRAPH ?g { :x :p :y { SELECT ?o { ?s :p ?o } } } }",
+        "INSERT { :d :r ?n } WHERE { GRAPH ?g { SELECT (COUNT(*) AS ?n) { ?s ?p ?o } } }",
+        "INSERT { ?h :r ?o } WHERE { GRAPH ?g { GRAPH ?h { ?s :p ?o } } }",
+        "INSERT { :d :r ?o } WHERE { GRAPH ?g { VALUES ?o { :y 'secret' } FILTER EXISTS { ?s :p ?o } } }",
+        "INSERT { ?s :r ?o , ?n } WHERE { :a :p ?b GRAPH ?g { ?s :p ?o OPTIONAL { ?s :q ?n } } }",
+        "DELETE { GRAPH ?g { ?s ?p ?o } } INSERT { ?s :load [ ?p ?o ] } WHERE { GRAPH ?g { ?s ?p ?o } }",
+        "WITH :g INSERT { ?x :r ?o } WHERE { ?x :q ?n GRAPH ?g { ?s :p ?o } }",
+        "INSERT { ?s :r ?o } USING :g WHERE { { ?s :p ?o } UNION { GRAPH ?g { ?s :p ?o } } }",
+        "INSERT { ?s :r ?o } USING NAMED :g WHERE { GRAPH ?g { SELECT ?s ?o { ?s :p ?o } } }",
+    ],
+)
+def test_an_update_inserts_the_same_whether_or_not_documents_are_kept(recorder, update):
+    more = PROLOGUE + "INSERT DATA { GRAPH :g { [] :p 'blank' ; :q 1 } } ; "
+    keep = f"INSERT DATA {{ GRAPH {ALL_DOCUMENTS} {{ :x :p :y , 'secret' }} }} ; "
+    recorder.update(f"{more} {keep} {update} ; DROP GRAPH {ALL_DOCUMENTS}")
+    plain = Store()
+    plain.update(START)
+    plain.update(more + update)
     assert contents(recorder.kb.current().store) == contents(plain)
 
 
