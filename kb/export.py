@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import tempfile
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -24,7 +23,7 @@ from kb.record import Record
 from kb.sources import Change, read_claims
 from kb.syntax import check_triple_terms, one_line
 from lodcore.errors import InputError, NotAcceptableError
-from lodcore.files import sync
+from lodcore.files import replacing
 from ontology.vocab import PREFIXES
 
 HEADER = b"# lodlink export, format "
@@ -65,22 +64,15 @@ def export_file(generation: Generation, path: Path) -> None:
     """Write a file that appears whole or not at all, compressed as its name says, for its owner alone."""
     if (extension := extension_of(path)) in ("jsonld", "json", "xml", "n3", "trig", "csv", "zip"):
         raise NotAcceptableError(f"Cannot export as .{extension}: use .nq for everything, or .nt, .ttl, .rdf")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}")
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file: leave it out to write to standard output")
-    suffix = path.suffix.lower() if path.suffix.lower() in COMPRESSED else ""
-    with tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent) as aside:
-        draft = Path(aside, "export" + suffix.replace("bzip2", "bz2"))
-        draft.touch(0o600)
-        with xopen(draft, "wb", threads=0) as output:
-            if is_partial(path):
-                syntax = _ONE_GRAPH[extension]
-                generation.store.dump(output, syntax, from_graph=DefaultGraph(), prefixes=PREFIXES)
-            else:
-                export(generation, output)
-        sync(draft)
-        draft.replace(path)
+    suffix = path.suffix.lower()
+    compression: Any = suffix[1:].replace("bzip2", "bz2") if suffix in COMPRESSED else None
+    with replacing(path, private=True) as draft, xopen(draft, "wb", threads=0, format=compression) as output:
+        if is_partial(path):
+            generation.store.dump(output, _ONE_GRAPH[extension], from_graph=DefaultGraph(), prefixes=PREFIXES)
+        else:
+            export(generation, output)
 
 
 def _write_direct(generation: Generation, records: dict[str, Record], output: IO[bytes]) -> dict[str, Mask]:

@@ -1,8 +1,9 @@
 """The secret by which a server knows the owner of a knowledge base."""
 
 import secrets
-import tempfile
 from pathlib import Path
+
+from lodcore.files import replacing
 
 _FILE = "token"
 
@@ -19,8 +20,6 @@ def make_token(folder: Path) -> str:
     """Make a new token, which ends the validity of any earlier one."""
     token = secrets.token_hex(24)
     folder.mkdir(parents=True, exist_ok=True)
-    # A temporary file is readable by its user alone.
-    with tempfile.NamedTemporaryFile("w", dir=folder, prefix=_FILE, delete=False) as file:
-        file.write(token + "\n")
-    Path(file.name).replace(folder / _FILE)
+    with replacing(folder / _FILE, private=True) as draft:
+        draft.write_text(token + "\n")
     return token

@@ -2,7 +2,6 @@
 
 import csv
 import math
-import os
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from lexicon_rdf.readers import read_sources
 from lexicon_rdf.rows import UNDECODED, Row, parse_number, protect_cell, read_text, split_rows, unprotect_cell
 from lexicon_rdf.tables import header_names, split_forms
 from lodcore.errors import InputError
+from lodcore.files import replacing
 
 COLUMNS = ("lemma", "PoS", "sentiment", "weight", "language", "forms")
 SOURCE_PREFIX = "score:"
@@ -34,20 +34,13 @@ def write_lexicon(lexicon: Lexicon, path: Path) -> None:
         ],
         *map(_cells, lexicon.source_scores.values()),
     ]
-    is_stream = path.exists() and not path.is_file()
-    draft = path if is_stream else path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, delimiter="\t", lineterminator="\n")
             writer.writerow([*COLUMNS, *(SOURCE_PREFIX + name for name in lexicon.source_scores)])
             writer.writerows(zip(*columns, strict=True))
-        if not is_stream:
-            draft.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if not is_stream:
-            draft.unlink(missing_ok=True)
 
 
 def _cells(values: Floats) -> list[str]:

@@ -13,6 +13,7 @@ from linker.features import NAMES
 from linker.selectors import Selector
 from linker.tagger import Tagger
 from lodcore.errors import InputError
+from lodcore.files import replacing
 
 SHIPPED = Path(__file__).with_name("model.npz")
 _FORMAT = 1
@@ -34,12 +35,10 @@ class Model:
         arrays = {
             f"{part}.{name}": array for part, members in parts.items() for name, array in members.items()
         }
-        draft = path.with_name(f"{path.name}.part")
-        with draft.open("wb") as file:
+        with replacing(path) as draft, draft.open("wb") as file:
             np.savez_compressed(
                 file, format=_FORMAT, features=NAMES, kind=self.kind, threshold=self.threshold, **arrays
             )
-        draft.replace(path)
 
     @classmethod
     def load(cls, path: Path) -> Self:

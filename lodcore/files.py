@@ -1,9 +1,12 @@
-"""Open users' files, plain or compressed, and copy folders cheaply."""
+"""Open users' files, plain or compressed, replace files whole, and copy folders cheaply."""
 
 import io
 import os
 import shutil
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -59,6 +62,29 @@ def open_binary(path: Path | str) -> BinaryIO:
 def open_text(path: Path | str) -> TextIO:
     """Open a UTF-8 file, plain or compressed, without its BOM and with its newlines untouched."""
     return io.TextIOWrapper(open_binary(path), encoding="utf-8-sig", newline="")
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a draft to write, which takes a file's place once it is whole. A device or pipe is its own draft.
+
+    The file keeps its permissions, unless it is `private` to its owner.
+    """
+    if path.exists() and not path.is_file():
+        yield path
+        return
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}")
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".lodlink-", dir=target.parent) as aside:
+        draft = Path(aside, target.name)
+        yield draft
+        if private:
+            draft.chmod(0o600)
+        elif target.exists():
+            shutil.copymode(target, draft)
+        sync(draft)
+        draft.replace(target)
 
 
 def link_file(source: Path | str, target: Path | str) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lodcore.errors import InputError
-from lodcore.files import zstd
+from lodcore.files import replacing, zstd
 
 PARTIAL_SUFFIX = ".partial"
 CHECKPOINT_SUFFIX = ".checkpoint"
@@ -106,11 +106,9 @@ class ResumableFile(Output):
             return
         os.fsync(self._stream)
         size = os.fstat(self._stream.fileno()).st_size
-        draft = Path(f"{self._checkpoint}{PARTIAL_SUFFIX}")
-        draft.write_text(
-            json.dumps({"fingerprint": self._fingerprint, "size": size, "tally": asdict(self.tally)})
-        )
-        draft.replace(self._checkpoint)
+        saved = {"fingerprint": self._fingerprint, "size": size, "tally": asdict(self.tally)}
+        with replacing(self._checkpoint) as draft:
+            draft.write_text(json.dumps(saved))
 
     def finish(self) -> None:
         os.fsync(self._stream)

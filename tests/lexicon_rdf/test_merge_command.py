@@ -31,7 +31,7 @@ def test_merge_writes_the_lexicon_a_report_and_a_plot(run, tmp_path):
         ("--language English -o out.tsv", "not a language code"),
         ("--language en -o out.tsv --neutral other=5", "no source is named"),
         ("--language en -o out.tsv --plot out.gif", ".png"),
-        ("--language en -o nowhere/out.tsv", "cannot write"),
+        ("--language en -o nowhere/out.tsv", "no folder nowhere"),
     ],
 )
 def test_a_mistake_gets_one_line_and_changes_nothing(run, tmp_path, line, cause):

@@ -5,7 +5,7 @@ import lzma
 import pytest
 
 from lodcore.errors import InputError
-from lodcore.files import open_binary, open_text, zstd
+from lodcore.files import open_binary, open_text, replacing, zstd
 
 COMPRESSORS = [gzip.compress, bz2.compress, lzma.compress, zstd.compress]
 TEXT = "".join(f"line {number} é\r\n" for number in range(2000))
@@ -25,3 +25,23 @@ def test_a_truncated_archive_is_refused_by_name(tmp_path, compress):
     path.write_bytes(compress(TEXT.encode())[:-20])
     with pytest.raises(InputError, match="cut is truncated"), open_binary(path) as file:
         file.read()
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "file"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"file": "old"}
+
+
+@pytest.mark.parametrize(("private", "mode"), [(False, 0o640), (True, 0o600)])
+def test_a_replaced_file_keeps_its_link_and_gains_no_readers(tmp_path, private, mode):
+    path, link = tmp_path / "file", tmp_path / "link"
+    path.touch()
+    path.chmod(0o640)
+    link.symlink_to(path)
+    with replacing(link, private=private) as draft:
+        draft.write_text("new")
+    assert (link.is_symlink(), path.read_text(), path.stat().st_mode & 0o777) == (True, "new", mode)
