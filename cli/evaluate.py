@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cli.options import kb_option
+from lodcore.columns import aligned
 
 if TYPE_CHECKING:
     from linker.evaluation import Tally
@@ -109,12 +110,10 @@ def _figures(name: str, tally: "Tally", given: tuple[float, float] | None) -> di
 
 
 def _table(rows: Sequence[Any]) -> str:
-    cells = [
-        [
-            f"{cell:.3f}" if isinstance(cell, float) else "-" if cell is None else " ".join(str(cell).split())
-            for cell in row
-        ]
-        for row in rows
-    ]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return aligned(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "-" if value is None else " ".join(str(value).split())

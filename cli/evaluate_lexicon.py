@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lodcore.columns import aligned
 from lodcore.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,8 +62,6 @@ def _lexicon_in_use(kb: Path | None, language: str | None) -> "Lexicon":
 
 
 def _format(results: "list[Result]") -> str:
-    from lexicon_rdf.report import format_table
-
     names = list(results[-1].figures)
     measure = "F" if "f1" in names else "r"
     table = [
@@ -71,4 +70,4 @@ def _format(results: "list[Result]") -> str:
     for system, figures, (low, high) in results:
         cells = [f"{figures[name]:.3f}" if name in figures else "" for name in names]
         table.append([system, *cells, f"{low:.3f} to {high:.3f}"])
-    return "\n".join(format_table(table))
+    return aligned(table, str.rjust)

@@ -1,6 +1,5 @@
 """What a merge learned about its sources, as text and as a plot."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from lexicon_rdf.density import density
 from lexicon_rdf.lexicon import Lexicon
 from lexicon_rdf.merge import Merge, SourceFit
 from lexicon_rdf.rescaling import FEWEST_SHARED_WORDS
+from lodcore.columns import aligned
 from lodcore.errors import InputError
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -34,14 +34,6 @@ def _format_disagreements(lexicon: Lexicon, most_words: int) -> list[str]:
     return lines
 
 
-def format_table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Return lines with the first column to the left and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
-    ]
-
-
 def format_report(merged: Merge, most_words: int = 10) -> str:
     """Describe each source's scale and reliability, what deserves a look, and the disputed words."""
     lexicon = merged.lexicon
@@ -56,7 +48,7 @@ def format_report(merged: Merge, most_words: int = 10) -> str:
         table.append([fit.name, f"{fit.words:,}", f"{fit.shared_words:,}", *numbers, *power])
     positive, negative = (np.count_nonzero(sign * lexicon.sentiment > lexicon.threshold) for sign in (1, -1))
     lines = [
-        *format_table(table),
+        aligned(table, str.rjust),
         "",
         f"{len(lexicon.words):,} words: {positive:,} positive, {negative:,} negative, "
         f"{len(lexicon.words) - positive - negative:,} neutral (within ±{lexicon.threshold:.2f}). "

@@ -18,6 +18,7 @@ from xxhash import xxh3_64_hexdigest
 from linker.formats.writer import WriteOptions
 from linker.index import MANIFEST, index_folder
 from lodcore.errors import InputError, LodlinkError, RemoteError
+from lodcore.processes import exit_with_parent
 from lodcore.settings import Settings
 from lodlink.corpus_job import Batch, Job, Outcome, run_batch
 from lodlink.service import Lodlink
@@ -116,9 +117,4 @@ def _open(folder: Path, settings: Settings, expected: str) -> Lodlink:
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def wait() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
+    exit_with_parent()

@@ -5,7 +5,6 @@ import multiprocessing
 import os
 import signal
 import socket
-import threading
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from granian.log import LogLevels
 
 from kb.sparql.engine import public_edge
 from lodcore.errors import InputError, LodlinkError
+from lodcore.processes import exit_with_parent
 from lodcore.settings import Settings
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class _Start:
     failures: "SimpleQueue[Exception]"
 
     def application(self) -> WSGIApplication:
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        exit_with_parent()
         _notices.addHandler(logging.StreamHandler())
         _notices.setLevel(logging.INFO if self.first.acquire(block=False) else logging.WARNING)
         _notices.propagate = False
@@ -108,9 +108,3 @@ class _Start:
         _notices.info("Serving on %s", self.address)
         _notices.setLevel(logging.WARNING)
         return app
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
