@@ -10,8 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from lodcore.errors import InputError
-
 Floats = npt.NDArray[np.float64]
 Word = tuple[str, str]
 """A lower-cased lemma and its part of speech, which is empty where no source gives one."""
@@ -33,7 +31,6 @@ _TAGS = {
 PARTS_OF_SPEECH = {tag: name for name, tags in _TAGS.items() for tag in tags.split()}
 _JOINING_UNDERSCORE = re.compile(r"(?<=[^\W_])_(?=[^\W_]{2})|(?<=[^\W_]{2})_(?=[^\W_])|(?<=[\u0900-\u097f])_")
 _SPACES = re.compile(r"[^\S\n]+")
-_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 
 
 def part_of_speech(tag: str) -> str:
@@ -49,13 +46,6 @@ def normal_form(word: str) -> str:
     if "_" in word:
         word = _JOINING_UNDERSCORE.sub(" ", word)
     return unicodedata.normalize("NFC", _SPACES.sub(" ", word).lower())
-
-
-def language_tag(language: str) -> str:
-    """Return a language tag in lower case, or refuse it."""
-    if not _LANGUAGE_TAG.fullmatch(language.lower()):
-        raise InputError(f"{language!r} is not a language code; give one such as en, de or bg")
-    return language.lower()
 
 
 class Observation(NamedTuple):

@@ -8,9 +8,10 @@ import numpy as np
 from lexicon_rdf.alignment import align
 from lexicon_rdf.copies import find_copies
 from lexicon_rdf.gaussian import fit_variances, posterior
-from lexicon_rdf.lexicon import Floats, Lexicon, Source, language_tag
+from lexicon_rdf.lexicon import Floats, Lexicon, Source
 from lexicon_rdf.rescaling import fill_unspecified, fit_exponents, raise_to, root_mean_squares, rounding_noise
 from lodcore.errors import InputError
+from lodcore.language_tags import language_tag
 
 
 class SourceFit(NamedTuple):

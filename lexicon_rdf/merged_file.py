@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from lexicon_rdf.lexicon import Floats, Lexicon, Word, language_tag, normal_form, part_of_speech
+from lexicon_rdf.lexicon import Floats, Lexicon, Word, normal_form, part_of_speech
 from lexicon_rdf.merge import merge
 from lexicon_rdf.readers import read_sources
 from lexicon_rdf.rows import UNDECODED, Row, parse_number, protect_cell, read_text, split_rows, unprotect_cell
 from lexicon_rdf.tables import header_names, split_forms
 from lodcore.errors import InputError
 from lodcore.files import replacing
+from lodcore.language_tags import language_tag
 
 COLUMNS = ("lemma", "PoS", "sentiment", "weight", "language", "forms")
 SOURCE_PREFIX = "score:"

@@ -12,8 +12,9 @@ from pyoxigraph import Literal, NamedNode, Store, Variable
 
 from lexicon_rdf import builtin
 from lexicon_rdf.iris import language_of, lexicon_iri
-from lexicon_rdf.lexicon import LONGEST_WORD, Lexicon, Word, language_tag, normal_form, part_of_speech
+from lexicon_rdf.lexicon import LONGEST_WORD, Lexicon, Word, normal_form, part_of_speech
 from lodcore.errors import NotFoundError
+from lodcore.language_tags import language_tag
 from ontology.vocab import LEXINFO, MARL, PREFIXES
 
 QUERIES = Path(__file__).parent / "queries"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from pyoxigraph import Literal, RdfFormat, Triple
+from pyoxigraph import RdfFormat, Triple
 
 from kb.export import HEADER
 from kb.knowledge_base import POINTER
@@ -17,6 +17,7 @@ from kb.readers.anchors import count_anchors
 from kb.readers.file import InputFile
 from kb.subset import Selection
 from lodcore.errors import InputError
+from lodcore.language_tags import language_tag
 
 RDF, LEXICON, EXPORT = "rdf", "lexicon", "export"
 _UNKNOWN = "is not RDF, a lexicon, or wikistats (tabs, no quotes, whole numbers)"
@@ -77,14 +78,6 @@ def find_inputs(
         inputs.update((each.file.path.resolve(), each) for each in found if each)
     _settle_languages([each for each in inputs.values() if each.kind in wikistats.KINDS])
     return list(inputs.values())
-
-
-def language_tag(language: str) -> str:
-    """Return a language tag in lower case, or refuse it."""
-    try:
-        return Literal("", language=language).language or ""
-    except ValueError:
-        raise InputError(f"{language!r} is not a language tag such as en or de") from None
 
 
 def _walk(folder: Path, kb_folder: Path) -> Iterator[Path]:

@@ -12,10 +12,10 @@ from kb.knowledge_base import KnowledgeBase
 from kb.lines import join, to_lines
 from kb.load import LoadReport, load
 from kb.progress import Meter
-from kb.readers.inputs import language_tag
 from kb.remote.endpoint import Endpoint, Row
 from kb.wording import counted
 from lodcore.errors import InputError, NotFoundError
+from lodcore.language_tags import language_tag
 from ontology.classes import CLASSES, ancestors, class_iri
 from ontology.iri import resource_iri, respell, split_resource
 from ontology.vocab import DBO, DCT, FOAF, LL, OWL, PREFIXES, PROV, RDF, RDFS, XSD

@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urljoin
 
-from kb.readers.inputs import language_tag
 from kb.remote.backoff import check_address
 from lodcore.errors import InputError
+from lodcore.language_tags import language_tag
 
 _KEYS = {"address": str, "dated": str, "md5": str, "sha256": str, "needed": bool, "extra": bool}
 _DATED = re.compile(r"\d{4}\.\d\d\.\d\d")

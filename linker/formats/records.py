@@ -1,13 +1,13 @@
 """What every reader takes and yields."""
 
 import codecs
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lodcore.document import Document, Mention
 from lodcore.errors import InputError, LimitError, LodlinkError
+from lodcore.language_tags import primary_language
 from lodcore.settings import Settings
 from ontology.iri import NIL_NAMESPACE
 
@@ -15,8 +15,6 @@ TEXT_NAMES = ("text", "full_text", "content", "body", "tweet", "message", "comme
 """Where the text is looked for, in this order, when the user names no column or key."""
 
 _MOST_OVERLAP = 20
-_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z0-9_-]+)?")
-_THREE_LETTER_CODES = {"eng": "en", "deu": "de", "ger": "de", "bul": "bg", "hin": "hi"}
 
 
 @dataclass(frozen=True)
@@ -77,11 +75,8 @@ def too_large(options: ReadOptions) -> LimitError:
 
 def language_code(tag: object) -> str | None:
     """Return `en` for `EN`, `en-GB` or `eng`, and None for whatever names no language, such as `und`."""
-    if not isinstance(tag, str):
-        return None
-    tag = tag.strip().lower()
-    match = _LANGUAGE.fullmatch(tag)
-    return match[1] if match else _THREE_LETTER_CODES.get(tag)
+    code = primary_language(tag) if isinstance(tag, str) else None
+    return code if code and len(code) == 2 else None
 
 
 def checked_span(text: str, start: object, end: object) -> tuple[int, int]:

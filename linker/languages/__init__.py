@@ -13,13 +13,13 @@ from xxhash import xxh3_64_intdigest
 from lodcore.compiled import Array, cached_array
 from lodcore.errors import InputError
 from lodcore.hashing import new_table, put_all
+from lodcore.language_tags import primary_language
 from lodcore.tokens import LOWER, character_table, code_points, tokenize, tokenize_all
 from lodcore.words import Dictionary, load_dictionary
 
 DEFAULT_LANGUAGE = "en"
 FUNCTION_WORD, LEGAL_FORM = 1, 2
 _LONGEST_SUFFIX = 6
-_LANGUAGE_TAG = re.compile(r"([a-z]{2,3}|simple)(?:[-_][a-z0-9-]+)?")
 
 
 class Language(NamedTuple):
@@ -47,10 +47,10 @@ def language_files() -> dict[str, dict[str, Any]]:
 
 def language_code(tag: str) -> str:
     """Reduce a tag such as `de-AT` to its language."""
-    match = _LANGUAGE_TAG.fullmatch(tag.lower())
-    if match is None:
+    code = primary_language(tag)
+    if code is None:
         raise InputError(f"language must be a code such as en, de, bg or hi, not {tag[:40]!r}")
-    return match[1]
+    return code
 
 
 def language_key(code: str) -> np.uint64:

@@ -28,7 +28,7 @@ def test_merge_writes_the_lexicon_a_report_and_a_plot(run, tmp_path):
     [
         ("--language en -o ours.csv", "one of the sources"),
         ("missing.txt --language en -o out.tsv", "does not exist"),
-        ("--language English -o out.tsv", "not a language code"),
+        ("--language English -o out.tsv", "not a language tag"),
         ("--language en -o out.tsv --neutral other=5", "no source is named"),
         ("--language en -o out.tsv --plot out.gif", ".png"),
         ("--language en -o nowhere/out.tsv", "no folder nowhere"),
