@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,18 @@ import numpy as np
 from lexicon_rdf.lexicon import Floats, Lexicon, Word, normal_form, part_of_speech
 from lexicon_rdf.merge import merge
 from lexicon_rdf.readers import read_sources
-from lexicon_rdf.rows import UNDECODED, Row, parse_number, protect_cell, read_text, split_rows, unprotect_cell
+from lexicon_rdf.rows import (
+    NUMBER,
+    UNDECODED,
+    Row,
+    parse_number,
+    protect_cell,
+    read_text,
+    split_rows,
+    unprotect_cell,
+)
 from lexicon_rdf.tables import header_names, split_forms
+from lexicon_rdf.totals import ends_in_total
 from lodcore.errors import InputError
 from lodcore.files import replacing
 from lodcore.language_tags import language_tag
@@ -79,8 +90,13 @@ def read_lexicon(path: Path, language: str | None = None) -> Lexicon:
     entries: dict[Word, list[float]] = {}
     forms: dict[Word, set[str]] = {}
     languages = set()
-    for line, cells in rows[header + 1 :]:
-        cells = cells + [""] * max(1, len(titles) + 1 - len(cells))
+    body = rows[header + 1 :]
+    for _, cells in body:
+        cells += [""] * max(1, len(titles) + 1 - len(cells))
+    column = (parse_number(cells[sentiment]) for _, cells in body if re.fullmatch(NUMBER, cells[sentiment]))
+    if body and ends_in_total(path, body[-1].cells[lemma], column):
+        body.pop()
+    for line, cells in body:
         word = (normal_form(unprotect_cell(cells[lemma])), part_of_speech(unprotect_cell(cells[tag])))
         try:
             entries[word] = _numbers([cells[at] for at in (sentiment, weight, *sources.values())])

@@ -32,6 +32,7 @@ from lexicon_rdf.rows import (
     split_rows,
 )
 from lexicon_rdf.tables import find_table, header_names
+from lexicon_rdf.totals import ends_in_total
 from lodcore.errors import InputError
 
 _MOST_BAD_ROWS = 0.02
@@ -128,6 +129,10 @@ def _read_file(path: Path, text: str, direction: int | None, neutral: float | No
     cells = None if table.score is None else split_columns(text, head[table.first_row])
     columns = table.read_columns(cells) if cells else None
     columns = columns or _transpose(_read_rows(path, split_rows(text)[table.first_row :], table.read))
+    if columns.lemmas and ends_in_total(
+        path, columns.lemmas[-1], (x + table.neutral for x in columns.scores)
+    ):
+        columns = Columns._make(column[:-1] for column in columns)
     return columns if neutral is not None or table.neutral else _orient(columns, direction)
 
 

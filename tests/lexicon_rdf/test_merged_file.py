@@ -45,3 +45,8 @@ def test_the_authors_columns_are_enough(write, text):
 def test_a_bad_row_is_refused_with_its_line(write, row):
     with pytest.raises(InputError, match="line 2"):
         read_lexicon(write("bad.tsv", f"{HEADER}\n{row}\n"))
+
+
+def test_a_spreadsheets_total_is_no_word(write):
+    path = write("summed.tsv", f"{HEADER}\nhold\tAJ\t0.5\t8\nleid\tN\t-2\t4\nTotal\t\t-1.5\n")
+    assert read_lexicon(path, "de").words == [("hold", "AJ"), ("leid", "N")]

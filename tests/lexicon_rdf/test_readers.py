@@ -81,11 +81,24 @@ def test_published_layouts(write, name, save):
         ",word,tag,valence,spread\n0,jolly,a,1.5,0.1\n1,gloom,n,-2,0.2\n2,positive,a,1,0.3\n",
         "jolly  adj  1,5\ngloom noun −2\npositive adj 1\n",
         "# mine\njolly\tadj\t3\n jolly \tadj\t1.5\t\ngloom\tnoun\t-2\npositive\tadj\t1e0\n",
+        "word,pos,score\njolly,adj,1.5\ngloom,noun,-2\npositive,adj,1\nTotal,,0.5\n",
+        "jolly;adj;1,5\ngloom;noun;-2\npositive;adj;1\n;;\nSumme:;;0,54\n",
     ],
 )
 def test_a_table_reads_the_same_however_it_is_saved(write, text):
     (source,) = read_sources([write("table.csv", text)])
     assert source.scores == {("jolly", "AJ"): 1.5, ("gloom", "N"): -2, ("positive", "AJ"): 1}
+
+
+@pytest.mark.parametrize("row", ["total,0.5", "joy,-1"])
+def test_a_last_word_stays_unless_it_is_both_named_and_valued_as_the_sum(write, row):
+    (source,) = read_sources([write("table.csv", f"jolly,2\ngloom,-3\n{row}\n")])
+    assert len(source.scores) == 3
+
+
+def test_a_total_is_the_sum_on_the_sheets_own_scale(write):
+    (source,) = read_sources([write("stars.csv", "jolly,5\ngloom,1\nTotal,6\n")], {"stars": 3})
+    assert source.scores == {("jolly", ""): 2, ("gloom", ""): -2}
 
 
 def test_forms_and_unspecified_scores_are_kept(write):
