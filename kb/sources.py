@@ -18,6 +18,7 @@ from kb.lines import HASH, Hashes, Lines, Mask, find_in, hashes_of, select, to_b
 from kb.record import Record, RecordWriter, tables_of
 from lodcore.errors import NotFoundError
 from lodcore.memory import release_memory
+from lodcore.runs import distinct
 
 # Compaction rewrites the whole store, so it pays only after a change of some size.
 _COMPACT_FROM_LINES = 200_000
@@ -76,7 +77,7 @@ class Change:
         """Remove what only the sources that are gone gave."""
         wanted = {source.digest for source in self.sources.values()}
         gone = [record for digest, record in self._records.items() if digest not in wanted]
-        claimed = np.unique(np.concatenate(self._claimed))
+        claimed = distinct(np.concatenate(self._claimed))
         if not gone and not len(claimed):
             return
         # The newest first, since an edited file gives most of its lines again.
@@ -117,7 +118,8 @@ class Change:
             self._claimed.append(hashes[stored][~find_in(self._old_tables, hashes[stored])])
         if len(self._claimed[0]):
             # What an update has deleted since it inserted it is claimed no more.
-            self._claimed[0] = np.setdiff1d(self._claimed[0], hashes[~stored])
+            claims = self._claimed[0]
+            self._claimed[0] = claims[~find_in([np.sort(hashes[~stored])], claims)]
         return select(lines, ~stored)
 
     @cached_property
@@ -152,7 +154,7 @@ def claim(draft: Draft, statements: Iterable[Quad] | Iterable[Triple]) -> None:
     given = tables_of(_previous_records(draft).values())
     claimed = [hashes[find_in(given, hashes)] for hashes in map(hashes_of, to_blocks(statements))]
     if any(map(len, claimed)):
-        _write_claims(draft, np.unique(np.concatenate([_read_claims(draft), *claimed])))
+        _write_claims(draft, distinct(np.concatenate([_read_claims(draft), *claimed])))
 
 
 def drop(kb: KnowledgeBase, names: Iterable[str]) -> list[Source]:

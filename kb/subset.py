@@ -15,6 +15,7 @@ from xxhash import xxh3_64_hexdigest
 from kb.lines import HASH, Hashes, Lines, Mask, find_in, hashes_of, select
 from kb.readers.anchors import ANCHOR_TEXT
 from lodcore.errors import InputError
+from lodcore.runs import distinct
 from ontology.classes import ancestors, class_iri
 from ontology.vocab import DBO, DBR, OWL, RDF, RDFS
 
@@ -170,7 +171,7 @@ class Survey:
             return hashes
 
         pages = self._table(DISAMBIGUATES)
-        chosen = np.unique(resolve(self._class_members())) if self._subset.classes else None
+        chosen = distinct(resolve(self._class_members())) if self._subset.classes else None
         if self._subset.top is not None:
             keys, counts = self._link_counts()
             sums = _Sums()
@@ -178,12 +179,14 @@ class Survey:
             if chosen is not None:
                 sums.add(chosen, np.zeros(len(chosen), np.int64))
             keys, counts = sums.totals()
-            eligible = ~np.isin(keys, pages[:, 0]) & (True if chosen is None else np.isin(keys, chosen))
+            eligible = ~find_in([np.sort(pages[:, 0])], keys)
+            if chosen is not None:
+                eligible &= find_in([chosen], keys)
             chosen = keys[eligible][np.argsort(-counts[eligible], kind="stable")[: self._subset.top]]
-        kept = np.unique(_joined([chosen] if chosen is not None else []))
-        kept = np.union1d(kept, pages[find_in([kept], resolve(pages[:, 1])), 0])
-        kept = np.union1d(kept, names[find_in([kept], resolve(names))])
-        return Selection(kept, np.unique(_joined(self._own_entities)))
+        kept = distinct(_joined([chosen] if chosen is not None else []))
+        kept = distinct(np.append(kept, pages[find_in([kept], resolve(pages[:, 1])), 0]))
+        kept = distinct(np.append(kept, names[find_in([kept], resolve(names))]))
+        return Selection(kept, distinct(_joined(self._own_entities)))
 
     def _table(self, predicate: bytes) -> Hashes:
         return _joined(self._pairs[predicate]).reshape(-1, 2)

@@ -13,6 +13,7 @@ from kb.readers.inputs import EXPORT, Input
 from kb.readers.rdf import DUMP, read_rdf
 from kb.subset import LINKS, STRUCTURE, Selection, Subset, Survey
 from lodcore.errors import InputError
+from lodcore.runs import distinct
 
 _PUBLISHED_NAME = re.compile(
     r"(?:_lang=[a-z-]+(?:_\w+)?|_[a-z]{2,3}|^[a-z]+wiki-\d{8}-[\w-]+)\.(?:ttl|tql)\b"
@@ -50,7 +51,7 @@ def select_entities(inputs: Sequence[Input], subset: Subset, progress: bool) -> 
                 kept = compress(rows, selection.has(row[1] for row in rows))
                 forms.append(hashes_of([form.encode() for form, _, _ in kept]))
             bar.finish(each)
-    selection.forms = np.unique(np.concatenate(forms)) if pairs else None
+    selection.forms = distinct(np.concatenate(forms)) if pairs else None
     return selection
 
 
