@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cli.options import kb_option
+from kb.wording import counted
 
 if TYPE_CHECKING:
     from kb.documents import KeptDocument
@@ -43,7 +44,7 @@ def command(action: str, ids: tuple[str, ...], kb: Path | None, everything: bool
     if bool(ids) == everything:
         raise click.UsageError("Give the ids of documents, or --all.")
     count = documents.ACTIONS[action](service.kb, ids or None)
-    click.echo(f"{action.removesuffix('e').capitalize()}ed {count} document{'s' * (count != 1)}.", err=True)
+    click.echo(f"{action.removesuffix('e').capitalize()}ed {counted(count, 'document')}.", err=True)
 
 
 def _line(entry: "KeptDocument", as_json: bool) -> str:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from cli.load import comma_list, show_report, subset_options
-from cli.options import kb_option
+from cli.load import show_report
+from cli.options import comma_list, kb_option, subset_options
 
 
 @click.command("fetch", short_help="Download DBpedia and load it.")

@@ -1,40 +1,15 @@
 """`lodlink load`: add files to the knowledge base."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from cli.options import kb_option
+from cli.options import kb_option, subset_options
 from kb.wording import counted
-from linker.formats.records import split_list
 
 if TYPE_CHECKING:
     from kb.load import LoadReport
-
-
-def comma_list(metavar: str) -> dict[str, Any]:
-    """Return the settings of an option that may be repeated, or given several values with commas."""
-
-    def split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-        return split_list(values)
-
-    return {"multiple": True, "metavar": metavar, "callback": split}
-
-
-class_option = click.option(
-    "--class",
-    "classes",
-    **comma_list("CLASS"),
-    help="Keep members of this class and its subclasses: Person, dbo:City or an IRI. May be repeated.",
-)
-
-
-def subset_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Add `--top` and `--class`."""
-    top = click.option("--top", type=click.IntRange(1), metavar="N", help="Keep the N most linked entities.")
-    return top(class_option(function))
 
 
 def show_report(report: "LoadReport") -> None:

@@ -42,7 +42,10 @@ def _is_interruption(error: BaseException | None) -> bool:
     return isinstance(error, KeyboardInterrupt)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+# Click suggests a name for a mistyped one from the keys of `commands`.
+@click.group(
+    cls=Commands, commands=dict.fromkeys(COMMANDS), context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="lodlink")
 def main() -> None:
     """Link text to DBpedia, score its sentiment, and publish both as Linked Data.

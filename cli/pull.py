@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from cli.load import class_option, comma_list, show_report
-from cli.options import kb_option
+from cli.load import show_report
+from cli.options import class_option, comma_list, kb_option
 
 
 @click.command("pull", short_help="Load classes or entities from a SPARQL endpoint.")

@@ -31,6 +31,10 @@ def test_another_system_error_is_not_hidden(monkeypatch):
         run("info")
 
 
+def test_a_mistyped_command_gets_a_suggestion():
+    assert "Did you mean 'annotate'?" in run("anotate").stderr
+
+
 def test_help_cuts_no_summary_short():
     assert "..." not in run("--help").stdout.partition("Commands:")[2]
 
