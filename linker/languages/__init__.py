@@ -1,6 +1,5 @@
 """What the linker knows of each language, read from the TOML file of its code in this folder."""
 
-import re
 import tomllib
 from functools import cache
 from importlib.util import find_spec
