@@ -1,6 +1,7 @@
 """Mixed load on a server of our own, on loopback: every answer is checked, and resources are sampled.
 
-Run it as `python -m benchmarks.stress`. It serves a temporary knowledge base that begins as the starter.
+Run it as `python -m benchmarks.stress --kb KB`. It fails at a wrong answer, or if a resource
+still grows in the last third of the run. KB is not changed.
 """
 
 import itertools
@@ -8,18 +9,21 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import psutil
 import requests
 
+from benchmarks.harness import kb_option, scratch_copy
+from benchmarks.inputs import CORPORA, texts_of
+from lodlink import Lodlink
 from ontology.vocab import DBR
 from tests.serving import Server, descendants, running_server
 
@@ -30,6 +34,8 @@ RUNAWAY = "SELECT (COUNT(*) AS ?n) {" + " ".join(f"VALUES ?{name} {{ {NUMBERS} }
 MAX_BODY_BYTES = 1 << 20
 # Writes go round these many places, so that the data stays the same size and the disk should too.
 SLOTS = 20
+# Of the last third over the middle one. The first fills the pools of workers and the caches.
+MOST_GROWTH = 0.05
 
 
 class Load:
@@ -39,16 +45,24 @@ class Load:
         self.server = server
         self.numbers = itertools.count()
         self.acknowledged = -1
-        self.links = self._links()
-        assert DBR + "Berlin" in self.links
-
-    def _links(self, **options: object) -> list[str]:
-        reply = self.server.post("/annotate", json={"text": TEXT}, headers=JSON, **options)
-        assert reply.ok, reply.text
-        return [mention["iri"] for mention in reply.json()["mentions"]]
+        service = Lodlink(server.kb)
+        self.linked = [service.annotate(text) for name in CORPORA for text in texts_of(name)[:200]]
+        assert any(document.mentions for document in self.linked)
 
     def annotate(self) -> None:
-        assert self._links() == self.links
+        expected = random.choice(self.linked)
+        reply = self.server.post("/annotate", json={"text": expected.text}, headers=JSON)
+        assert reply.ok, reply.text
+        links = [(each["start"], each["iri"], each["confidence"]) for each in reply.json()["mentions"]]
+        assert links == [(each.start, each.iri, each.confidence) for each in expected.mentions]
+
+    def spotlight(self) -> None:
+        reply = self.server.post("/rest/annotate", data={"text": TEXT}, headers=JSON)
+        assert DBR + "Angela_Merkel" in [resource["@URI"] for resource in reply.json()["Resources"]]
+
+    def reconcile(self) -> None:
+        reply = self.server.post("/reconcile", data={"queries": '{"q": {"query": "Angela Merkel"}}'})
+        assert reply.json()["q"]["result"][0]["id"] == "Angela_Merkel"
 
     def look_up(self) -> None:
         assert self.server.select("SELECT ?n { dbr:Berlin rdfs:label ?n FILTER(LANG(?n) = 'en') }") == [
@@ -95,22 +109,46 @@ class Load:
             assert reply.status_code == 413
 
 
-def sample(server: Server) -> str:
+class Sample(NamedTuple):
+    processes: float
+    mib: float
+    """Without the pages of files, which the system takes back when it needs them."""
+    handles: float
+    disk_mib: float
+
+
+def sample(server: Server) -> Sample:
     memory = handles = 0
     processes = descendants(server)
     for process in processes:
         with suppress(psutil.NoSuchProcess):
-            memory += process.memory_full_info().pss
+            usage = process.memory_info()
+            memory += usage.rss - usage.shared
             handles += process.num_fds()
     # Files vanish as it counts, which it reports but survives.
-    disk = subprocess.run(["du", "-sk", server.kb], capture_output=True, text=True).stdout.split()[0]
-    return f"{len(processes):3} processes {memory >> 20:6} MiB {handles:5} handles {int(disk):8} KiB on disk"
+    disk = subprocess.run(["du", "-sm", server.kb], capture_output=True, text=True).stdout.split()[0]
+    return Sample(len(processes), memory >> 20, handles, int(disk))
+
+
+def watch(server: Server, seconds: int) -> list[str]:
+    """Print the median of the resources in each third of the time, and return those that kept growing."""
+    thirds = []
+    for third in (1, 2, 3):
+        samples, end = [], time.monotonic() + seconds / 3
+        while time.monotonic() < end:
+            time.sleep(min(seconds / 30, 5))
+            samples.append(sample(server))
+        thirds.append(Sample(*map(statistics.median, zip(*samples, strict=True))))
+        print(f"Third {third}: {thirds[-1]}, at most {max(each.mib for each in samples)} MiB", flush=True)
+    changes = zip(Sample._fields, *thirds[1:], strict=True)
+    return [name for name, before, after in changes if after > before * (1 + MOST_GROWTH)]
 
 
 @click.command(help=__doc__)
+@kb_option
 @click.option("--seconds", default=600, help="How long the load lasts.")
 @click.option("--workers", default=2, help="Server processes.")
-def main(seconds: int, workers: int) -> None:
+def main(kb: Path, seconds: int, workers: int) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     faults: list[str] = []
     finished = threading.Event()
@@ -125,20 +163,23 @@ def main(seconds: int, workers: int) -> None:
             times[request.__name__].append(time.perf_counter() - started)
 
     limits = {"query_time_limit_s": 3, "max_body_bytes": MAX_BODY_BYTES}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        running_server(Path(folder), workers=workers, **limits) as server,
-    ):
+    with scratch_copy(kb) as copy, running_server(copy, workers=workers, **limits) as server:
         load = Load(server)
-        reads = [load.annotate, load.annotate, load.look_up, load.dereference, load.read_update]
+        reads = [
+            load.annotate,
+            load.annotate,
+            load.spotlight,
+            load.reconcile,
+            load.look_up,
+            load.dereference,
+            load.read_update,
+        ]
         others = [load.update, load.keep, load.keep, load.runaway, load.too_deep, load.oversize]
         threads = [threading.Thread(target=repeat, args=(request, 0.02), daemon=True) for request in reads]
         threads += [threading.Thread(target=repeat, args=(request, 0.5), daemon=True) for request in others]
         for thread in threads:
             thread.start()
-        for step in range(1, 11):
-            time.sleep(seconds / 10)
-            print(f"{step * seconds / 10:5.0f} s {sample(server)}", flush=True)
+        growing = watch(server, seconds)
         finished.set()
         for thread in threads:
             thread.join()
@@ -146,7 +187,8 @@ def main(seconds: int, workers: int) -> None:
         median, p99 = statistics.median(spans) * 1e3, sorted(spans)[len(spans) * 99 // 100] * 1e3
         print(f"{name:12} {len(spans):7} times, median {median:7.1f} ms, p99 {p99:7.1f} ms")
     print(f"{len(faults)} wrong answers", *faults[:10], sep="\n")
-    sys.exit(bool(faults))
+    print(f"Still growing: {', '.join(growing) or 'nothing'}")
+    sys.exit(bool(faults or growing))
 
 
 if __name__ == "__main__":

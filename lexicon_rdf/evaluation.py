@@ -8,10 +8,9 @@ import numpy as np
 
 from lexicon_rdf.gold import Gold, LabelledWords, RatedSentences, RatedWords
 from lexicon_rdf.lexicon import ANY_PART_OF_SPEECH, Floats, Lexicon, Word
-from lodcore.document import Document
+from lodcore.document import NEUTRAL_BELOW, Document
 
 MERGED, MAJORITY = "merged", "majority vote"
-NEUTRAL_TEXT = 0.05
 """The strength below which a text's opinion is published as neutral."""
 _RESAMPLES = 1000
 
@@ -141,5 +140,5 @@ def _on_sentences(lexicon: Lexicon, gold: RatedSentences) -> list[Result]:
     result = _correlation(MERGED, scores, ratings)
     if not np.isin(ratings, (-1, 0, 1)).all():
         return [result]
-    labelled = _classification(MERGED, scores, NEUTRAL_TEXT, ratings, np.arange(len(scores), dtype=float))
+    labelled = _classification(MERGED, scores, NEUTRAL_BELOW, ratings, np.arange(len(scores), dtype=float))
     return [labelled._replace(figures=result.figures | labelled.figures)]

@@ -1,7 +1,6 @@
 """The one way in which loops are compiled, and the folder for what is computed once per user."""
 
 import logging
-import os
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -16,6 +15,8 @@ from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 from xxhash import xxh3_64_hexdigest
+
+from lodcore.files import replacing
 
 Array = npt.NDArray[Any]
 Record = Any
@@ -107,7 +108,7 @@ def cached_array(name: str, compute: Callable[[], Array]) -> Array:
     """Map an array from the user's cache folder, computing it on first use."""
     path = Path(platformdirs.user_cache_dir("lodlink", ensure_exists=True), f"{name}.npy")
     if not path.exists():
-        draft = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(draft, compute())
-        draft.replace(path)
+        array = compute()
+        with replacing(path) as draft:
+            np.save(draft, array)
     return np.asarray(np.load(path, mmap_mode="c"))

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+NEUTRAL_BELOW = 0.05
+"""A polarity nearer to zero is neither positive nor negative."""
+
 
 class OpinionWord(NamedTuple):
     """A stretch of text and what it added to an opinion."""

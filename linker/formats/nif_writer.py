@@ -8,11 +8,9 @@ import xxhash
 from linker.formats.nif_reader import NifOrigin
 from linker.formats.nif_terms import Names, Terms, literal
 from linker.formats.writer import URI_SCHEMES, WriteOptions, is_iri
-from lodcore.document import Candidate, Document, Mention, Opinion
+from lodcore.document import NEUTRAL_BELOW, Candidate, Document, Mention, Opinion
 from ontology.edge import Edge
 from ontology.iri import nil_iri
-
-NEUTRAL_BELOW = 0.05
 
 Graph = dict[str, list[str]]
 """Each subject's statements: a predicate and an object, already spelled."""
