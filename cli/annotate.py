@@ -70,9 +70,9 @@ def command(
 ) -> None:
     """Link the names in texts to entities, and score their sentiment.
 
-    FILES are text, JSON, JSON Lines, CSV, NIF, GATE XML or posts of X, Mastodon and Bluesky, plain or
-    compressed; folders of them; or - for standard input. A bad record is reported and left out, and the
-    exit status is then 1.
+    FILES are text, HTML, JSON, JSON Lines, CSV, NIF, GATE XML or posts of X, Mastodon and Bluesky, plain
+    or compressed; folders of them; or - for standard input. A bad record is reported and left out, and
+    the exit status is then 1.
 
     \b
     Examples:

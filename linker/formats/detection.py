@@ -6,13 +6,14 @@ from pathlib import PurePath
 from kb.readers.file import COMPRESSED
 
 FORMAT_OF_SUFFIX = {
-    ".txt": "text", ".text": "text", ".md": "text",
+    ".txt": "text", ".text": "text", ".md": "text", ".html": "html", ".htm": "html",
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json",
     ".csv": "csv", ".tsv": "csv", ".tab": "csv",
     ".ttl": "turtle", ".nif": "turtle", ".nt": "ntriples", ".nq": "nquads", ".tql": "nquads",
     ".trig": "trig", ".jsonld": "jsonld", ".rdf": "rdfxml", ".xml": "gate",
 }  # fmt: skip
 
+_HTML = re.compile(rb"<(?:!doctype\s+html|html[\s>])", re.IGNORECASE)
 _JSON = re.compile(rb'\{\s*"|\[\s*[{\]]|window\.YTD\.')
 _JSON_LD = re.compile(rb'"@(?:context|graph|id)"\s*:')
 _TURTLE = re.compile(
@@ -31,6 +32,8 @@ def detect_format(name: str, head: bytes) -> str:
     named = FORMAT_OF_SUFFIX.get(suffix_of(name))
     if named in ("json", "jsonl") or (named is None and _JSON.match(head)):
         return json_layout(head, named)
+    if named is None and _HTML.match(head):
+        return "html"
     if named in ("gate", None) and head.startswith(b"<"):
         if b"<GateDocument" in head:
             return "gate"

@@ -16,6 +16,7 @@ from pyoxigraph import RdfFormat
 
 from linker.formats.detection import FORMAT_OF_SUFFIX, detect_format, json_layout, suffix_of
 from linker.formats.gate_reader import read_gate
+from linker.formats.html_reader import read_html
 from linker.formats.json_reader import read_json, read_json_lines
 from linker.formats.nif_reader import read_nif
 from linker.formats.records import ReadOptions, Record
@@ -30,6 +31,7 @@ STANDARD_INPUT = "-"
 _READERS: dict[str, Callable[[BinaryIO, str, ReadOptions], Iterator[Record]]] = {
     "text": read_text,
     "lines": read_lines,
+    "html": read_html,
     "jsonl": read_json_lines,
     "json": read_json,
     "csv": read_table,

@@ -1,19 +1,19 @@
 """Expansions from the pages that posts link to: fetched on request, concurrently, and cached on disk."""
 
-import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
 import platformdirs
 
+from linker.formats.html_reader import html_text
 from linker.formats.records import text_encoding
 from linker.posts.download import Page, download, is_public
 from linker.posts.expansion import with_expansions
-from linker.posts.post import URL, Link, Post, joined
+from linker.posts.post import URL, Link, Post
 from lodcore.document import Document, Expansion
 from lodcore.errors import LodlinkError, RemoteError
 from lodcore.settings import Settings
@@ -24,18 +24,10 @@ _CONNECTIONS = 16
 _PAGE_LIFE_S = 7 * 24 * 3600
 _FAILURE_LIFE_S = 600
 _MOST_CACHED_PAGES = 50_000
-_MOST_ELEMENTS = 5_000
-_MARKUP = re.compile(
-    r"<!--.*?(?:-->|$)|<![^<>]*+>|<(/?)([a-z][\w-]*+)([^<>]*+)>|<", re.DOTALL | re.IGNORECASE
-)
-_ROLE = re.compile(r' (?:class|id|role)="[^"]*+"')
 
 
 def page_text(page: Page) -> str:
     """Return the title and the article of a page, without its menus."""
-    from resiliparse.extract.html2text import extract_plain_text
-    from resiliparse.parse.html import HTMLTree
-
     try:
         text = page.content.decode(text_encoding(page.charset or "utf-8-sig"), "replace")
     except (LookupError, ValueError):
@@ -44,27 +36,7 @@ def page_text(page: Page) -> str:
         return text
     if page.media_type not in ("text/html", "application/xhtml+xml"):
         raise RemoteError(f"The page is {page.media_type}, not HTML or text")
-    tree = HTMLTree.parse("".join(_simplified(text)))
-    return joined(
-        tree.title, extract_plain_text(tree, main_content=True, alt_texts=False, list_bullets=False)
-    )
-
-
-def _simplified(markup: str) -> Iterator[str]:
-    """Bound a page's elements and attributes: an HTML parser can take time in the square of either."""
-    position = elements = 0
-    for match in _MARKUP.finditer(markup):
-        yield markup[position : match.start()]
-        position = match.end()
-        slash, name, attributes = match.groups()
-        if name:
-            yield f"<{slash}{name}{''.join(_ROLE.findall(attributes)[:3])}>"
-            elements += not slash
-        elif match[0] == "<":
-            yield "&lt;"
-        if elements > _MOST_ELEMENTS:
-            return
-    yield markup[position:]
+    return html_text(text, article_only=True)
 
 
 class PageExpander:

@@ -11,7 +11,7 @@ from server.openapi.building import BOOLEAN, INTEGER, PROBABILITY, STRING, Json,
 
 _TEXT = "Angela Merkel visited Paris."
 _SCHEMAS: dict[str, Json] = dict.fromkeys(
-    ("nil", "respot", "sentiment", "opinion_words", "keep"), BOOLEAN
+    ("nil", "concepts", "respot", "sentiment", "opinion_words", "keep"), BOOLEAN
 ) | {
     "informat": api.one_of(INPUT_FORMATS),
     "intype": api.one_of(("direct", "url")),
@@ -27,9 +27,9 @@ _ANNOTATE = [
     for name, meaning in PARAMETERS.items()
 ]
 _DOCUMENTS = {"anyOf": [api.named("Document"), api.list_of(api.named("Document"))]}
-_ANNOTATED = api.answer("The input with its mentions", (*OUTPUT_FORMATS, "text"), _DOCUMENTS)
+_ANNOTATED = api.answer("The input with its mentions", OUTPUT_FORMATS, _DOCUMENTS)
 _BODIES = {"text/plain": {"schema": STRING, "example": _TEXT}} | api.content(
-    (*RDF_FORMATS, "json", "jsonl", "csv"), {"type": ["object", "array"]}
+    (*RDF_FORMATS, "json", "jsonl", "csv", "html"), {"type": ["object", "array"]}
 )
 
 _SPOTLIGHT = [
@@ -69,7 +69,7 @@ PATHS: Json = {
     "/annotate": {
         "post": api.operation(
             "Annotation",
-            "Link and score a text, NIF, JSON or CSV",
+            "Link and score a text, HTML, NIF, JSON or CSV",
             _ANNOTATED,
             _ANNOTATE[1:],
             body=_BODIES | api.form(_ANNOTATE),

@@ -54,6 +54,30 @@ def test_a_locked_archive_is_one_bad_record(tmp_path):
     assert "encrypted" in str(record.content)
 
 
+PAGE = """<!DOCTYPE html><HTML><head><title>News</title><script>let a = "<!--", b = 1<c;</script></head>
+<body><nav><a href=/>Menu</a></nav><p class="[&>a]:bold" onclick='() => 1'>Angela
+  <b>Merkel</b> &amp; 1 < 2<br/>K&ouml;ln<table><tr><td>Rome<td>Oslo</table><ul><li><a href=/>Bern</a></ul>"""
+
+
+@pytest.mark.parametrize("name", ["page.html", "PAGE.HTM.gz", "input"])
+def test_a_page_is_read_as_its_text(documents, name):
+    (document,) = documents(PAGE, name)
+    lines = [" ".join(line.split()) for line in document.text.splitlines() if line]
+    assert lines == ["News", "Angela Merkel & 1 < 2", "Köln", "Rome Oslo", "Bern"]
+
+
+@pytest.mark.parametrize("opening", ["<p><font>", "<li><dd>", "<tr><td>", "<div><svg><path/></svg></div>"])
+def test_a_long_page_is_read_to_its_end_whatever_it_leaves_open(documents, opening):
+    (document,) = documents("<table>" + f"{opening}Oslo " * 6_000, "page.html")
+    assert document.text.split() == ["Oslo"] * 6_000
+
+
+@pytest.mark.parametrize(("tag", "count", "cause"), [("<div>", 201, "200 levels"), ("<br>", 100_001, "tags")])
+def test_a_page_past_a_limit_is_refused_not_cut(documents, tag, count, cause):
+    with pytest.raises(LimitError, match=cause):
+        documents(tag * count, "page.html")
+
+
 def test_lines(documents):
     assert [d.text for d in documents("Oslo\r\n\r\n#Bergen\n", format="lines")] == ["Oslo", "#Bergen"]
 
