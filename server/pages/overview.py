@@ -18,34 +18,37 @@ from server.pages.timeline import Day, Period, Timeline
 DOCUMENTS_PER_PAGE = 20
 _SHOWN_ENTITIES = 15
 
-_OPINION = (
-    "LATERAL { OPTIONAL { %s marl:hasOpinion ?opinion LATERAL { ?opinion marl:polarityValue ?value } } }"
-)
-_DAY = "LATERAL { OPTIONAL { ?context dct:date ?date } } BIND(SUBSTR(STR(?date), 1, 10) AS ?day)"
+# Oxigraph scans a subquery once and joins it by hash, which is quicker than a look-up for each row.
+_OPINION = """OPTIONAL {
+    { SELECT * { %s marl:hasOpinion ?opinion } } { SELECT * { ?opinion marl:polarityValue ?value } }
+}"""
+_DATE = "OPTIONAL { SELECT * { ?context dct:date ?date } }"
+_DAY = _DATE + " BIND(SUBSTR(STR(?date), 1, 10) AS ?day)"
 _TOTALS = "(COUNT(*) AS ?size) (COUNT(?value) AS ?rated) (SUM(COALESCE(?value, 0)) AS ?sum)"
 _DOCUMENTS_BY_DAY = f"""
     SELECT ?day {_TOTALS} FROM %s {{ ?document ll:context ?context {_OPINION % "?context"} {_DAY} }}
     GROUP BY ?day
 """
+# Comparing IRIs is slow, so ties are broken only among those that are shown.
 _MOST_MENTIONED = f"""
-    SELECT ?entity ?size FROM %s {{
-      {{ SELECT ?entity (COUNT(*) AS ?size) {{ ?mention itsrdf:taIdentRef ?entity }} GROUP BY ?entity }}
-      FILTER(isIRI(?entity) && !STRSTARTS(STR(?entity), "{NIL_NAMESPACE}"))
-    }} ORDER BY DESC(?size) ?entity LIMIT {_SHOWN_ENTITIES}
+    SELECT ?entity FROM %s {{
+      SELECT * {{
+        {{ SELECT ?entity (COUNT(*) AS ?size) {{ ?mention itsrdf:taIdentRef ?entity }} GROUP BY ?entity }}
+        FILTER(isIRI(?entity) && !STRSTARTS(STR(?entity), "{NIL_NAMESPACE}"))
+      }} ORDER BY DESC(?size) LIMIT {_SHOWN_ENTITIES}
+    }} ORDER BY DESC(?size) ?entity
 """
 _MENTIONS_BY_DAY = f"""
     SELECT ?entity ?day {_TOTALS} (COUNT(DISTINCT ?context) AS ?documents) FROM %s {{
-      VALUES ?entity {{ %s }}
-      LATERAL {{ ?mention itsrdf:taIdentRef ?entity }}
-      LATERAL {{ ?mention nif:referenceContext ?context }}
+      {{ SELECT * {{ VALUES ?entity {{ %s }} LATERAL {{ ?mention itsrdf:taIdentRef ?entity }} }} }}
+      {{ SELECT * {{ ?mention nif:referenceContext ?context }} }}
       {_OPINION % "?mention"} {_DAY}
     }} GROUP BY ?entity ?day
 """
 _LATEST = f"""
     SELECT ?document FROM %s {{
       ?document ll:context ?context FILTER(isIRI(?document))
-      LATERAL {{ OPTIONAL {{ ?context dct:date ?date }} }}
-      LATERAL {{ OPTIONAL {{ ?document prov:generatedAtTime ?kept }} }}
+      {_DATE} OPTIONAL {{ SELECT * {{ ?document prov:generatedAtTime ?kept }} }}
     }} ORDER BY DESC(STR(COALESCE(?date, ?kept))) ?document OFFSET %d LIMIT {DOCUMENTS_PER_PAGE}
 """
 
