@@ -6,11 +6,11 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TextIO
 
 from linker.formats.records import TEXT_NAMES, Fields, ReadOptions, Record, language_code, too_large
 from lodcore.document import Document
-from lodcore.errors import InputError, LodlinkError
+from lodcore.errors import InputError, LimitError, LodlinkError
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
@@ -59,10 +59,17 @@ def read_rows(
     csv.field_size_limit(max(csv.field_size_limit(), options.max_record_bytes))
     # Bytes that are not UTF-8 spoil their own row only.
     text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
-    lines = iter(lambda: text.readline(options.max_record_bytes + 1), "")
+    lines = _bounded_lines(text, options)
     head = list(islice(lines, _LINES_ABOVE_HEADER))
     header = _find_header(head, wanted, advice)
     return header, _rows(_Lines(chain(head[header.line_count :], lines), options), header)
+
+
+def _bounded_lines(text: TextIO, options: ReadOptions) -> Iterator[str]:
+    while line := text.readline(options.max_record_bytes + 1):
+        if len(line) > options.max_record_bytes:
+            raise too_large(options)
+        yield line
 
 
 def _find_header(head: list[str], wanted: Sequence[str], advice: str) -> Header:
@@ -84,7 +91,10 @@ def _find_header(head: list[str], wanted: Sequence[str], advice: str) -> Header:
                 found.append((cells, separator, line_count))
     if not found:
         columns = ", ".join(repr(cell[:40]) for cell in widest[:20])
-        raise InputError(f"no column is called {wanted[0]!r} (found: {columns or 'nothing'}); {advice}")
+        raise InputError(
+            f"no column is called {wanted[0]!r} in the first {_LINES_ABOVE_HEADER} lines "
+            f"(found: {columns or 'nothing'}); {advice}"
+        )
     # A title may be a lone word such as "Review": the header is the first row that names more.
     cells, separator, line_count = min(found, key=lambda row: (sum(map(bool, row[0])) < 2, row[2]))
     if _NOT_UTF8.search("".join(cells)):
@@ -153,6 +163,9 @@ def _rows(lines: _Lines, header: Header) -> Iterator[Row]:
         try:
             cells = next(reader)
         except StopIteration:
+            return
+        except LimitError as error:
+            yield Row(next_line, LimitError(f"{error}, and the rest of the table is not read"))
             return
         except csv.Error:
             lines.keep_first_only()

@@ -26,12 +26,8 @@ def input_cells(document: Document) -> dict[str, Any]:
     fields = document.origin if isinstance(document.origin, Fields) else Fields({})
     if fields.text_column is not None:
         return fields.values
-    return {
-        "id": document.id,
-        "date": document.date,
-        "url": document.url,
-        "text": document.text,
-    } | fields.values
+    own = {"id": document.id, "date": document.date, "url": document.url, "text": document.text}
+    return own | {f"input_{key}" if key in own else key: value for key, value in fields.values.items()}
 
 
 def columns_of(documents: Iterable[Document], rows: str) -> tuple[str, ...]:
@@ -55,7 +51,8 @@ def table_writer(options: WriteOptions) -> Writer:
             return _lines([kept + _document_cells(document)])
         if len(_lines([kept])) * len(document.mentions) > _MOST_REPEATED_BYTES:
             raise LimitError(
-                "the other cells are too long to repeat for each mention; ask for a row a document"
+                f"repeating the other cells for each mention takes over {_MOST_REPEATED_BYTES >> 20} MiB; "
+                "ask for a row a document"
             )
         rows = [_mention_cells(mention) for mention in document.mentions] or [[None] * len(ours)]
         return _lines(kept + row for row in rows)

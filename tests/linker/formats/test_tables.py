@@ -95,3 +95,21 @@ def test_no_cell_becomes_a_formula(documents):
     first, second = rows_of(write_documents(documents(table, "t.csv"), "csv"))
     assert [first["text"], first["'=head"], first["n"]] == ["'=1+1", "'@SUM(A1)", "-2.5"]
     assert [second["text"], second["'=head"], second["n"]] == ["' +A1", "'\tx", "'-1+A1"]
+
+
+def test_the_header_must_be_within_the_first_lines(documents):
+    assert len(documents("title\n" * 29 + "id,text\n1,a", "t.csv")) == 1
+    with pytest.raises(InputError, match="first 30 lines"):
+        documents("title\n" * 30 + "id,text\n1,a", "t.csv")
+
+
+@pytest.mark.parametrize(("rows", "place"), [(0, "t.csv"), (40, "t.csv, line 42")])
+def test_a_row_past_the_limit_ends_the_table(records, rows, place):
+    *good, last = records("text\n" + "a\n" * rows + "b" * 5000 + "\nc\n", "t.csv", max_record_bytes=1000)
+    assert (len(good), last.place, "LODLINK_MAX_BODY_BYTES" in str(last.content)) == (rows, place, True)
+
+
+def test_another_key_called_text_does_not_replace_the_text(documents):
+    found = documents('{"text": "Title", "body": "Oslo"}', text_column="body")
+    (row,) = rows_of(write_documents(found, "csv"))
+    assert (row["text"], row["input_text"]) == ("Oslo", "Title")
