@@ -21,7 +21,7 @@ def numbered_lines(stream: BinaryIO, options: ReadOptions) -> Iterator[tuple[int
     for number, line in enumerate(iter(lambda: stream.readline(limit + 1), b""), 1):
         if len(line) > limit:
             while line and not line.endswith(b"\n"):
-                line = stream.readline(limit)
+                line = stream.readline(1 << 16)
             yield number, None
         elif not line.isspace():
             yield number, line
