@@ -38,12 +38,14 @@ def page_items(value: Json) -> list[Any] | None:
 
 def _posts(value: Json, depth: int) -> Posts | None:
     if depth > _DEEPEST_WRAPPING:
-        raise ValueError("nested too deeply")
+        return None
     if "text" in value or "full_text" in value:
         return _bare_post(value)
     if "content" in value and isinstance(value.get("account"), dict):
         return _read("Mastodon status", mastodon.read_status, [value])
-    if "content" in value and value.get("type") in ("Note", "Question"):
+    # A table of one's own notes or questions may have these two keys as well.
+    is_note = "content" in value and value.get("type") in ("Note", "Question")
+    if is_note and (depth or "attributedTo" in value):
         return _read("ActivityPub note", mastodon.read_note, [value])
     if isinstance(record := value.get("record") or value.get("value"), dict) and "uri" in value:
         read = partial(bluesky.read_post, uri=value["uri"], author=value.get("author"))
@@ -92,7 +94,8 @@ def _wrapped(value: Json, depth: int) -> Posts | None:
         pages = [_posts(item, depth) if isinstance(item, dict) else None for item in items]
         return None if None in pages else [post for page in pages for post in page or ()]
     is_notice = len(value) == 1 and not _STREAM_NOTICES.isdisjoint(value)
-    return [] if is_notice or value.get("type") == "Announce" else None
+    is_boost = value.get("type") == "Announce" and "object" in value
+    return [] if is_notice or is_boost else None
 
 
 def _object(value: Json, key: str) -> Json:

@@ -76,6 +76,11 @@ def test_a_plain_record_is_no_post():
     assert read_posts({"id": "1", "text": "a", "entities": ["http://example.org/a"], "data": {}}) is None
 
 
+@pytest.mark.parametrize("kind", ["Note", "Question", "Announce"])
+def test_a_records_own_type_does_not_make_it_activitypub(kind):
+    assert read_posts({"type": kind, "content": "Is a < b and b > c?"}) is None
+
+
 def test_a_bad_post_spoils_only_itself():
     bad, good = read_posts({"data": [{"id": "1"}, {"id": "1460323737035677698", "text": "Oslo"}]})
     assert (str(bad), good.text) == ("not a valid X post: it lacks 'text'", "Oslo")
