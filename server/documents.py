@@ -25,11 +25,3 @@ def change(action: str) -> Response:
     if bool(ids) == (request.values.get("all") == "true"):
         raise InputError("Give one or more `id` parameters, or `all=true`.")
     return jsonify(documents=documents.ACTIONS[action](context.service().kb, ids or None))
-
-
-@blueprint.delete("/document/<path:id>")
-def delete(id: str) -> Response:
-    """Delete a document at its own address."""
-    context.require_owner()
-    documents.delete(context.service().kb, [id])
-    return Response(status=204)

@@ -11,6 +11,7 @@ from flask.blueprints import BlueprintSetupState
 from pyoxigraph import NamedNode, Triple
 from werkzeug.exceptions import NotFound
 
+from kb import documents
 from kb.sparql.results import write_graph
 from lodcore.errors import InputError, NotFoundError
 from server import context
@@ -75,6 +76,13 @@ def minted(kind: str, name: str) -> Response:
 def document(name: str) -> Response:
     node, suffix = _find(addresses.readings(name), lambda path: addresses.minted_spellings("document", path))
     return _described(node, _format(suffix))
+
+
+@blueprint.delete("/document/<name:name>")
+def delete_document(name: str) -> Response:
+    context.require_owner()
+    documents.delete(context.service().kb, [name])
+    return Response(status=204)
 
 
 @blueprint.get("/ontology")

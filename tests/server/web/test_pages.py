@@ -137,3 +137,15 @@ def test_on_the_starter_every_example_has_results_and_a_word_has_its_sources(tmp
     assert sorted(texts(word, ".plot tbody th")) == ["Merged", "Pattern", "VADER"]
     places = [float(dot["cx"].rstrip("%")) for dot in word.query_selector_all(".plot circle")]
     assert 50 < places[0] <= places[1] < 100
+
+
+def test_a_document_kept_from_an_absolute_path_is_deleted_at_its_address(copy, owner):
+    copy.keep([Document("Oslo", "/news/a.txt")])
+    client, address = create_app(copy).test_client(), "/document/%2Fnews%2Fa.txt"
+    statuses = [send(address, headers=owner).status_code for send in (client.get, client.delete, client.get)]
+    assert statuses == [200, 204, 404]
+
+
+def test_summaries_have_a_limit(client):
+    replies = [client.post("/summaries", data={"iri": [DBR + "Lisbon"] * count}) for count in (500, 501)]
+    assert [reply.status_code for reply in replies] == [200, 413]
