@@ -1,18 +1,20 @@
 import csv
 import io
 import json
+from functools import partial
 
 import pytest
 from pyoxigraph import RdfFormat, parse
 
 from kb.owner_token import make_token
+from linker.posts.download import download
 from lodcore.settings import Settings
 from lodlink.service import Lodlink
 from ontology.vocab import DBR, ITSRDF, MARL, NIF, RDFS, XSD
 from server.app import create_app
 from server.negotiation import FORM
 from tests.linker.posts import samples
-from tests.linker.posts.test_pages import running_site
+from tests.linker.posts.test_pages import is_own, running_site
 
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."
 ENTITIES = [DBR + "Barack_Obama", DBR + "Angela_Merkel", DBR + "Berlin"]
@@ -198,6 +200,7 @@ def test_spans_never_overlap(client, text):
         ({"data": {"input": SENTENCE}}, 400, "Turtle"),
         ({"data": {"text": "a", "confidence": "high"}}, 400, "confidence"),
         ({"data": {"text": "a", "confidence": "nan"}}, 400, "confidence"),
+        ({"data": {"text": "a", "candidates": "51"}}, 400, "0 to 50"),
         ({"data": {"text": "a", "nil": "maybe"}}, 400, "nil"),
         ({"data": {"text": "a", "u": "Other"}}, 400, "urischeme"),
         ({"data": {"i": "a", "f": "pdf"}}, 400, "informat"),
@@ -235,6 +238,22 @@ def test_pages_are_fetched_only_if_allowed_and_never_from_private_addresses(clie
             ):
                 assert (reply.status_code, cause in reply.text) == (403, True)
         assert site.seen == []
+
+
+def test_a_fetched_page_past_the_limit_is_refused_not_cut(monkeypatch):
+    monkeypatch.setattr("linker.posts.download.download", partial(download, is_allowed=is_own))
+    with running_site() as site:
+        reply = client_with(fetch_pages=True).post("/rest/annotate", data={"url": f"{site.url}/endless"})
+    assert (reply.status_code, "LODLINK_MAX_PAGE_BYTES" in reply.text) == (413, True)
+
+
+def test_html_is_annotated_as_its_text(client):
+    page = f"<p title='Paris'>{SENTENCE}</p>"
+    sent = client.post("/annotate", data=page, content_type="text/html", headers=JSON)
+    uploaded = client.post(
+        "/annotate", data={"input": (io.BytesIO(page.encode()), "page.html")}, headers=JSON
+    )
+    assert sent.json["text"] == uploaded.json["text"] == SENTENCE
 
 
 def test_the_owner_keeps_documents_privately_and_all_or_none(tmp_path):

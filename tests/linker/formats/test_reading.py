@@ -241,3 +241,9 @@ def test_native_gold_agrees_with_its_conversion(shared_data):
 
     assert answers("native/RSS-500.ttl") == answers("dev/rss500.jsonl.gz")
     assert set() < answers("native/yodie-gate") < answers("train/yodie-train.jsonl.gz")
+
+
+def test_nif_may_declare_only_so_many_entities(documents):
+    entities = "".join(f'<!ENTITY e{number} "a">' for number in range(1001))
+    with pytest.raises(LimitError, match="1000 entities"):
+        documents(f"<!DOCTYPE r [{entities}]><r/>", "a.rdf")

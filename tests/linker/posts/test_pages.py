@@ -176,6 +176,11 @@ def test_pages_are_fetched_together_and_once(site, expander):
     assert len(site.seen) == 3
 
 
+def test_only_the_first_links_and_their_beginnings_are_used(site, expander):
+    (post,) = expander().expand([Document(" ".join(f"{site.url}/endless/{number}" for number in range(6)))])
+    assert [len(page.text) for page in post.expansions] == [10_000] * 5
+
+
 def test_a_failed_expansion_never_fails_the_post(site, expander):
     pages = expander()
     post = Document(f"{site.url}/missing {site.url}/picture {site.url}/to/ http://[bad/x")

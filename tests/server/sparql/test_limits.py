@@ -76,6 +76,13 @@ def test_a_full_queue_turns_queries_away_while_other_routes_answer(strict):
         assert not all(reply.done() for reply in replies)
 
 
+def test_a_query_waits_only_so_long(strict):
+    limits = {"query_workers": 1, "query_time_limit_s": 2, "query_wait_limit_s": 0.1}
+    with running_server(strict.kb, **limits) as server, ThreadPoolExecutor(2) as threads:
+        replies = list(threads.map(ask, [server] * 2, [RUNAWAY] * 2))
+    assert [reply.status_code for reply in replies if "LODLINK_QUERY_WAIT_LIMIT_S" in reply.text] == [503]
+
+
 def test_a_query_that_needs_too_much_memory_names_the_setting(strict):
     reply = ask(strict, GLUTTON)
     assert reply.status_code == 413

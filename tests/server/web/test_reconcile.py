@@ -159,9 +159,17 @@ def test_entities_are_extended_by_their_properties(client):
         ('{"q": {"query": "a", "limit": "5"}}', 400, "limit must be a number"),
         ('{"q": {"query": "a", "properties": [{"v": 1}]}}', 400, "pid"),
         (json.dumps({n: {"query": "a"} for n in range(101)}), 413, "100 queries"),
+        (json.dumps({"q": {"query": "a", "type": ["City"] * 21}}), 413, "20 types"),
+        (json.dumps({"q": {"properties": [{"pid": "country", "v": ["a"] * 21}]}}), 413, "property values"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_a_bad_batch_gets_its_cause(client, queries, status, cause):
     reply = client.post("/reconcile", data={"queries": queries})
     assert (reply.status_code, cause in reply.text) == (status, True)
+
+
+@pytest.mark.parametrize(("ids", "properties", "status"), [(200, 20, 200), (201, 1, 413), (1, 21, 413)])
+def test_an_extension_has_limits(client, ids, properties, status):
+    extension = {"ids": ["Lisbon"] * ids, "properties": [{"id": "country"}] * properties}
+    assert client.post("/reconcile", data={"extend": json.dumps(extension)}).status_code == status
