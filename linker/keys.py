@@ -8,12 +8,12 @@ from functools import cache
 import numpy as np
 
 from linker.languages import language_files
-from lodcore.compiled import Array, cached_array, inner, kernel, loop
+from lodcore.compiled import Array, Integer, cached_array, inner, kernel, loop
 from lodcore.hashing import mix
 from lodcore.tokens import CASELESS, RADIX, character_table
 
 # Spaces of keys
-EXACT, STEM, SOUND, PREFIX = 1, 2, 3, 4
+EXACT, STEM, SOUND, PREFIX, INITIALLED = 1, 2, 3, 4, 5
 
 # A token's part of a longer key: the key of a + b is a.value * b.power + b.value.
 PART = np.dtype([("value", "u8"), ("power", "u8")])
@@ -58,6 +58,17 @@ def letter_table() -> Array:
 def name_key(value: np.uint64, space: int, language: np.uint64) -> np.uint64:
     """Return the key under which a name is filed."""
     return mix(value, language + np.uint64(space))
+
+
+@inner
+def initialled_key(
+    tokens: Array, initial: Integer, first: Integer, last: Integer, language: np.uint64
+) -> np.uint64:
+    """Return the key of a token's first letter and a surname. It keeps "S. Hell" apart from "Shell"."""
+    value = np.uint64(tokens[initial]["char"])
+    for position in range(first, last + 1):
+        value = value * tokens[position]["power"] + tokens[position]["letters"]
+    return name_key(value, INITIALLED, language)
 
 
 @inner

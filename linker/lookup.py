@@ -41,6 +41,17 @@ def _clipped_row(passage: Passage, table: Array, last: int, stem: np.uint64, buf
 
 
 @inner
+def _initialled_row(tokens: Array, table: Array, first: int, last: int, language: np.uint64) -> int:
+    """Find a surname after one or more initials."""
+    surname = first
+    while surname < last and tokens[surname]["end"] - tokens[surname]["start"] == 1:
+        surname += 1
+    if surname == first or tokens[first]["shape"] == shapes.LOWER:
+        return ABSENT
+    return find(table, keys.initialled_key(tokens, first, surname, last, language))
+
+
+@inner
 def _best_kinds(names: Names, row: int) -> int:
     """Return the kinds of name by which a row's first entity is in it."""
     if row == ABSENT or names.rows[row]["length"] == 0:
@@ -74,10 +85,12 @@ def look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, b
         case_of(tokens, first, last),
     )
     rows, table = spot["rows"], names.table
-    rows[ENGLISH] = find(table, keys.name_key(letters, keys.EXACT, ENGLISH_KEY))
     rows[LOCAL] = rows[STEMMED] = rows[CLIPPED] = rows[SOUNDED] = ABSENT
-    if passage.language != ENGLISH_KEY:
-        rows[LOCAL] = find(table, keys.name_key(letters, keys.EXACT, passage.language))
+    for lookup in range(LOCAL + (passage.language != ENGLISH_KEY)):
+        language = passage.language if lookup == LOCAL else ENGLISH_KEY
+        rows[lookup] = find(table, keys.name_key(letters, keys.EXACT, language))
+        if rows[lookup] == ABSENT:
+            rows[lookup] = _initialled_row(tokens, table, first, last, language)
     is_title = _best_kinds(names, rows[LOCAL]) & (layout.LABEL | layout.REDIRECT)
     if stem and (not is_title or spot["case"] == layout.LOWER_CASE):
         rows[STEMMED] = find(table, keys.name_key(stem, keys.STEM, passage.language))

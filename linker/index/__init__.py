@@ -8,7 +8,7 @@ from kb.knowledge_base import Draft
 from lodcore.files import link_tree
 from ontology.vocab import BASE
 
-VERSION = 1
+VERSION = 2
 """Raised with every change to what is compiled. An index of another version is compiled again."""
 MANIFEST = "manifest.json"
 

@@ -67,6 +67,25 @@ def _file(
 
 
 @kernel
+def _file_initialled(
+    surnames: Array, tokens: Array, bounds: Array, language: np.uint64
+) -> tuple[Array, Array]:
+    """Return the keys and entries of surnames after their forms' first letters: "A. Merkel"."""
+    found, entries = np.zeros(len(surnames), np.uint64), np.zeros(len(surnames), NAME)
+    for row in range(len(surnames)):
+        surname, entry = surnames[row], entries[row]
+        first, last = surname["first"], surname["last"]
+        found[row] = keys.initialled_key(tokens, bounds[surname["form"]], first, last, language)
+        entry["kinds"], entry["case"], entry["words"] = (
+            layout.SHORTENED,
+            layout.TITLE_CASE,
+            min(2 + last - first, 255),
+        )
+        entry["length"] = min(1 + tokens[last]["end"] - tokens[first]["start"], 255)
+    return found, entries
+
+
+@kernel
 def _spell_all(points: Array, starts: Array, ends: Array, letters: Array) -> tuple[Array, Array]:
     spellings, lengths = (
         np.empty(len(starts) * keys.LONGEST_SPELLING, np.uint8),
@@ -112,6 +131,12 @@ class _Dictionary:
         if forms.language == DEFAULT_LANGUAGE:
             sounded = variants[variants["kind"] & _SOUNDED != 0]
             self._add(forms, sounded, tokens, keys.sound_parts(points, tokens, letters), keys.SOUND)
+        surnames = variants[
+            (variants["kind"] == layout.SURNAME) & (variants["first"] > bounds[variants["form"]])
+        ]
+        self._collect(
+            forms, surnames, *_file_initialled(surnames, tokens, bounds, language_key(forms.language))
+        )
         np.add.at(self.name_counts, forms.entities[forms.kinds != layout.ANCHOR], 1)
 
         is_title = forms.kinds & layout.LABEL != 0
@@ -132,6 +157,9 @@ class _Dictionary:
 
     def _add(self, forms: Forms, variants: Array, tokens: Array, parts: Array, space: int) -> None:
         found, entries = _file(variants, tokens, parts, space, language_key(forms.language), self.prefixes)
+        self._collect(forms, variants, found, entries)
+
+    def _collect(self, forms: Forms, variants: Array, found: Array, entries: Array) -> None:
         form, is_whole = variants["form"], variants["kind"] & layout.WHOLE != 0
         entries["entity"] = forms.entities[form]
         entries["count"], entries["seen"] = forms.counts[form] * is_whole, forms.seen[form] * is_whole

@@ -46,6 +46,8 @@ def linker(linker_of):
         ("Paris", ["Paris,_Texas"]),
         ("Lutetia", ["Paris,_Texas"]),
         ("Merkel", ["Angela_Merkel"]),
+        ("A. Merkel", ["Angela_Merkel"]),
+        ("A.D. Merkel", ["Angela_Merkel"]),
         ("I.M.F.", ["International_Monetary_Fund"]),
         ("Меркел", ["Angela_Merkel"]),
         ("Angela Merkle", ["Angela_Merkel"]),
@@ -58,6 +60,9 @@ def test_names(linker, name, expected):
 
 
 def test_search_by_beginning_and_class(linker):
+    assert (
+        found(linker, "An", prefix=True) == ["Angela_Merkel"] and found(linker, "Angelx", prefix=True) == []
+    )
     assert found(linker, "Angel", prefix=True) == ["Angela_Merkel"]
     assert found(linker, "Cologne", types=["Place"]) == ["Cologne"]
     assert found(linker, "Cologne", types=["Person"]) == []
