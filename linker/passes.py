@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linker import features
+from linker import features, keys
 from linker.candidates import CANDIDATES, propose, score_entities, score_names
 from linker.coherence import score_agreement, score_coherence
 from linker.context import Context, choose, find_antecedents, gather_context, widen
 from linker.index.layout import Graph, Names, Vectors
 from linker.index.reader import Index
 from linker.mentions import Biography
-from linker.passage import Passage
+from linker.passage import ENGLISH_KEY, Passage
 from linker.textual import TextVector, score_texts, vectorise
 from lodcore.compiled import Array, kernel
 from lodcore.hashing import ABSENT
@@ -19,6 +19,8 @@ from lodcore.hashing import ABSENT
 _OWN_NAME_BELIEF = 0.9
 _VIA_SOUND = features.NAMES.index("via_sound")
 _OWN_NAME_COLUMNS = [features.NAMES.index(name) for name in ("by_own", "commonness", "mention")]
+_LONGER_UNKNOWN, _IS_PERSON = map(features.NAMES.index, ("longer_unknown", "is_person"))
+_LEAST_DOUBT = 0.02
 _NO_PAIRS = np.zeros(0, features.PAIR)
 
 
@@ -91,6 +93,7 @@ class Passes:
     def __init__(self, passage: Passage, spots: Array, index: Index) -> None:
         self.spots, self._passage, self._index = spots, passage, index
         self._text: TextVector = vectorise(passage, index.vectors)
+        self._antecedents = np.zeros(0, np.int64)
 
     def _score_locally(self, pairs: Array) -> Scored:
         index, (scores, matrix) = self._index, features.new_features(len(pairs))
@@ -116,7 +119,7 @@ class Passes:
         index, spots = self._index, self.spots
         choices = choose(spots, first.pairs, probabilities)
         context = gather_context(choices, index.in_links, index.relations)
-        antecedents = find_antecedents(spots, choices, self._passage)
+        antecedents = self._antecedents = find_antecedents(spots, choices, self._passage)
         projected = self._project(biographies, choices, antecedents) if biographies else _NO_PAIRS
         pairs, sources, added = widen(
             spots,
@@ -139,6 +142,26 @@ class Passes:
             scores, matrix, pairs, sources, probabilities, spots, context, antecedents, *tables
         )
         return Scored(pairs, bounds, matrix)
+
+    def doubt_namesakes(self, second: Scored, probabilities: Array) -> None:
+        """After an unknown "Zorvan Merkel", "Merkel" is not Angela.
+
+        In the training corpora an unknown full name is mostly another spelling, so the model misses this.
+        Another spelling keeps its first letter, and a title such as "Coach" or "Frau" is a common word.
+        """
+        if self._antecedents.max() == ABSENT:
+            return
+        doubts = second.matrix[:, _LONGER_UNKNOWN] ** 2 * second.matrix[:, _IS_PERSON]
+        passage, index, spelling = self._passage, self._index, np.zeros(keys.LONGEST_SPELLING, np.int32)
+        for pair in np.flatnonzero(doubts * probabilities > _LEAST_DOUBT):
+            row, entity = second.pairs[pair]
+            longer = self.spots[self._antecedents[row]]
+            keys.spell(passage.points, longer["start"], longer["end"], passage.letters, spelling)
+            begins_alike = spelling[0] == index.strings[index.entities[entity]["spelling"]["start"]]
+            word = passage.words[longer["first"]]
+            is_common = word["lower_lemma"] or (word["title_lemma"] and passage.language != ENGLISH_KEY)
+            if not (begins_alike or is_common):
+                probabilities[pair] *= 1 - doubts[pair]
 
     def _project(self, biographies: tuple[Biography, ...], choices: Array, antecedents: Array) -> Array:
         """Make a biography's entities candidates of its handle, and its opening the longer name."""

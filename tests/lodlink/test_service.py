@@ -146,14 +146,23 @@ def test_any_given_spans_come_back_unchanged(starter, text, data):
     assert [[mention.start, mention.end] for mention in starter.annotate(document).mentions] == spans
 
 
-def test_an_unknown_name_is_nil_and_casts_doubt_on_its_surname(starter):
+def test_an_unknown_name_is_nil_and_so_is_its_surname(starter):
     text = "{} Obama joined Google. Obama said that he was glad."
     known, unknown = (
         starter.annotate(text.format(name), LinkOptions(nil=True, candidates=1)).mentions
         for name in ("Barack", "Zorvan")
     )
     assert (unknown[0].text, unknown[0].iri) == ("Zorvan Obama", None)
-    assert unknown[2].candidates[0].confidence < known[2].candidates[0].confidence - 0.3
+    assert (known[2].iri, unknown[2].iri) == (DBR + "Barack_Obama", None)
+    assert starter.annotate(text.format("Senator")).mentions[-1].iri == DBR + "Barack_Obama"
+
+
+def test_a_document_lists_only_so_many_candidates(starter, monkeypatch):
+    monkeypatch.setattr("linker.linker.MOST_LISTED", 10)
+    text = "Angela Merkel visited Paris. " * 6
+    assert len(starter.annotate(text).mentions) == 12
+    with pytest.raises(LimitError, match="10 candidates"):
+        starter.annotate(text, LinkOptions(candidates=1))
 
 
 def test_a_given_adjective_leads_to_its_country(starter):
