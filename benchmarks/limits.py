@@ -107,6 +107,7 @@ def annotation_cases(server: Server) -> Iterator[Case]:
     yield refused("XML entities", "1000 entities", "rdfxml", xml_with(entities))
     yield refused("XML entity's length", "4096 characters", "rdfxml", xml_with(GROWING, "&e4;"))
     yield record("result, 2 MB of names", "MAX_RESULT_BYTES", "&o=ntriples", text="Berlin. " * 250_000)
+    yield record("listed candidates", "500000 candidates", "&candidates=50&nil=1", text="John, " * 330_000)
 
 
 def query_cases(server: Server, hasty: Server) -> Iterator[Case]:

@@ -22,7 +22,7 @@ from linker.tagger import span_features, tag
 from linker.windows import Window, split_document
 from lodcore.compiled import Array
 from lodcore.document import Candidate, Document, Mention
-from lodcore.errors import InputError
+from lodcore.errors import InputError, LimitError
 from lodcore.hashing import ABSENT
 from ontology.classes import class_iri
 from ontology.iri import respell
@@ -32,6 +32,7 @@ _SHOWN_COLUMNS = [NAMES.index(score) for score in SCORES]
 # These are kept as the logarithm of 1 plus the score.
 _IS_LOGARITHM = np.isin(list(SCORES), ("uri_frequency", "structural"))
 _MOST_CARRIED = 40
+MOST_LISTED = 500_000
 _NO_PROBABILITIES = np.zeros(0, np.float32)
 
 
@@ -88,8 +89,13 @@ class Linker:
                     f"no entity has the class {name}: check its spelling, or give your own class's IRI"
                 )
         mentions: list[Mention] = []
+        listed = 0
         for window in split_document(document, tokens, lambda: _latest_names(mentions)):
-            mentions.extend(self._link_window(window, document, options))
+            found = self._link_window(window, document, options)
+            mentions.extend(found)
+            listed += sum(len(each.candidates) for each in found) if options.candidates else 0
+            if listed > MOST_LISTED:
+                raise LimitError(f"a document may list {MOST_LISTED} candidates: ask for fewer, or split it")
         if document.mentions:
             return as_given(document.mentions, mentions, document.text)
         if wanted:
@@ -137,6 +143,7 @@ class Linker:
         first_probabilities = select(model.kind, model.first_pass, first.matrix, first.bounds)
         second = passes.second(first, first_probabilities, biographies, keep_all=is_baseline)
         probabilities = select(model.kind, model.second_pass, second.matrix, second.bounds)
+        passes.doubt_namesakes(second, probabilities)
         if self.index.has_own_names:
             probabilities = believe_own_names(second, probabilities)
         choices = choose(passes.spots, second.pairs, probabilities)

@@ -165,7 +165,8 @@ def _run(
     if len(ahead) == BATCHES_WORTH_A_POOL:
         yield from on_cores(task, expanded, workers)
     else:
-        yield from (run_batch(service, task.job, task.output, batch) for batch in expanded)
+        write = make_writer(task.output).write
+        yield from (run_batch(service, task.job, write, batch) for batch in expanded)
 
 
 def _strictly(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:

@@ -1,12 +1,11 @@
 """What is done to each document of a corpus, in this process or in a worker."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from linker.formats.records import Record, placed
-from linker.formats.writer import WriteOptions, document_iri, document_name
-from linker.formats.writing import make_writer
+from linker.formats.writer import document_iri, document_name
 from linker.options import LinkOptions
 from lodcore.document import Document
 from lodcore.errors import InputError, LimitError, LodlinkError, NotAcceptableError
@@ -68,9 +67,8 @@ def in_batches(records: Iterable[Record]) -> Iterator[Batch]:
         yield batch
 
 
-def run_batch(service: "Lodlink", job: Job, output: WriteOptions, batch: Batch) -> Outcome:
+def run_batch(service: "Lodlink", job: Job, write: Callable[[Document], bytes], batch: Batch) -> Outcome:
     """Annotate and write a batch. A record that cannot be done is a problem, and the others go on."""
-    write = make_writer(output).write
     written, problems, to_keep, words, mentions = [], [], {}, 0, 0
     for record in batch:
         if isinstance(record.content, LodlinkError):

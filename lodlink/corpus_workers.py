@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from linker.formats.writer import WriteOptions
+from linker.formats.writing import make_writer
 from linker.index import MANIFEST, index_folder
 from lodcore.errors import InputError, LodlinkError, RemoteError
 from lodcore.processes import exit_with_parent
@@ -98,7 +99,7 @@ def _work(message: bytes) -> Outcome:
     task, batch = pickle.loads(message)
     with _opening:
         service = _open(task.folder, task.settings, task.linker)
-    return run_batch(service, task.job, task.output, batch)
+    return run_batch(service, task.job, make_writer(task.output).write, batch)
 
 
 @cache

@@ -1,5 +1,6 @@
 """`/annotate`: the NIF web service API and GERBIL's protocol, with our other formats and options."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -16,8 +17,9 @@ from linker.formats.table_writer import columns_of
 from linker.formats.writer import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
 from linker.formats.writing import OUTPUT_FORMATS, make_writer
 from linker.options import LinkOptions
+from lodcore.document import Document
 from lodcore.errors import InputError, LimitError
-from lodlink.corpus_job import Job, in_batches, run_batch
+from lodlink.corpus_job import Job, run_batch
 from lodlink.keeping import Keeper
 from server.access import require_owner
 from server.address import edge_of
@@ -55,6 +57,7 @@ _NAMES = frozenset((*PARAMETERS, *"iftoup", "format", "info", "help"))
 _OUTPUT_NAMES = tuple(OUTPUT_FORMATS)
 # Some 50 ms of work.
 _SHORT_REQUEST_CHARS = 30_000
+_SAMPLED_MENTIONS = 500
 
 blueprint = Blueprint("annotate", __name__)
 
@@ -125,18 +128,36 @@ def _annotated(
     service: "Lodlink", records: list[Record], job: Job, output: WriteOptions
 ) -> tuple[bytes, dict[str, str]]:
     """Return the whole reply, and the triples to keep. If any record fails, all do."""
+    write, head, separator, tail = make_writer(output)
     written: list[bytes] = []
     to_keep: dict[str, str] = {}
-    size = 0
-    for batch in in_batches(records):
-        outcome = run_batch(service, job, output, batch)
-        if outcome.problems:
-            raise outcome.problems[0]
-        written += outcome.written
-        to_keep |= outcome.to_keep
-        size += sum(map(len, outcome.written)) + sum(map(len, outcome.to_keep.values()))
-        if size > service.settings.max_result_bytes:
+    room = service.settings.max_result_bytes
+
+    def check_room(size: int) -> None:
+        if size > room:
             limit = service.settings.cite("max_result_bytes")
             raise LimitError(f"The reply would be too large ({limit}). Send less, or use `lodlink annotate`.")
-    _, head, separator, tail = make_writer(output)
+
+    def write_if_it_fits(document: Document) -> bytes:
+        check_room(_rough_size(document, write) // 2)
+        return write(document)
+
+    for record in records:
+        outcome = run_batch(service, job, write_if_it_fits, [record])
+        if outcome.problems:
+            raise outcome.problems[0]
+        size = sum(map(len, outcome.written)) + sum(map(len, outcome.to_keep.values()))
+        check_room(size)
+        room -= size
+        written += outcome.written
+        to_keep |= outcome.to_keep
     return head + separator.join(written) + tail, to_keep
+
+
+def _rough_size(document: Document, write: Callable[[Document], bytes]) -> int:
+    """Return the bytes that very many mentions will take, by a sample. For fewer it is zero."""
+    step = len(document.mentions) // _SAMPLED_MENTIONS
+    if step < 10:
+        return 0
+    bare, sampled = (document._replace(mentions=mentions) for mentions in ((), document.mentions[::step]))
+    return step * (len(write(sampled)) - len(write(bare)))

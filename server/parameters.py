@@ -74,14 +74,6 @@ def parameters() -> Parameters:
     return environ[_KEY]
 
 
-def given(*names: str) -> str | None:
-    return parameters().given(*names)
-
-
-def number(name: str, convert: Callable[[str], _Number]) -> _Number | None:
-    return parameters().number(name, convert)
-
-
 def page_at(url: str, settings: Settings) -> "Page":
     """Download the page that a parameter names, if this server does so at all."""
     if not settings.fetch_pages:

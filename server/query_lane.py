@@ -11,7 +11,6 @@ from lodcore.settings import Settings
 from server import access
 from server.address import edge_of
 from server.lanes import Answer
-from server.lanes import handed_on as handed_on
 from server.negotiation import FORM, RDF_FORMATS, accepted, named, not_acceptable
 
 Parameters = dict[str, list[str]]

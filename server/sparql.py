@@ -7,8 +7,9 @@ from kb.sparql.results import write_graph
 from lodcore.errors import InputError
 from ontology.vocab import BASE, SD
 from server import context
+from server.lanes import handed_on
 from server.negotiation import RDF_FORMATS, negotiate, reply
-from server.query_lane import Parameters, handed_on
+from server.query_lane import Parameters
 
 blueprint = Blueprint("sparql", __name__)
 

@@ -28,7 +28,10 @@ def read_gold(path: Path | str) -> Iterator[Gold]:
 def _gold(record: Record) -> Gold:
     document = record.document()
     values = document.origin.values if isinstance(document.origin, Fields) else {}
-    ignored = tuple((start, end) for start, end in values.get("ignored", ()))
+    try:
+        ignored = tuple((int(start), int(end)) for start, end in values.get("ignored", ()))
+    except (TypeError, ValueError):
+        raise InputError(f'{record.place}: "ignored" must be a list of [start, end]') from None
     entities = values.get("entities")
     if entities is not None and not (
         isinstance(entities, list) and all(isinstance(e, str) for e in entities)

@@ -6,12 +6,12 @@ from flask import Blueprint, Response, render_template, request
 from werkzeug.exceptions import Unauthorized
 from xxhash import xxh3_64_hexdigest
 
-from linker.formats.nif_writer import NEUTRAL_BELOW
+from lodcore.document import NEUTRAL_BELOW
 from lodcore.errors import InputError, NotFoundError
 from server import context
 from server.linked import addresses, terms
 from server.negotiation import acceptable, reply
-from server.parameters import number
+from server.parameters import parameters
 
 blueprint = Blueprint("rendering", __name__)
 
@@ -53,7 +53,7 @@ def revalidated(response: Response) -> Response:
 
 def page_number(last: int) -> int:
     """Return the page that the request asks for, from 1."""
-    page = number("page", int)
+    page = parameters().number("page", int)
     if page is not None and page < 1:
         raise InputError("page must be 1 or more.")
     if page is not None and page > last:

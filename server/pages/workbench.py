@@ -20,7 +20,7 @@ from server.linked.view import Summary, View, current_view
 from server.negotiation import RDF_FORMATS, acceptable, negotiate
 from server.pages.overview import overview
 from server.pages.rendering import render, revalidated, see_other
-from server.parameters import number
+from server.parameters import parameters
 
 MOST_SUMMARIES = 500
 MOST_RESULTS = 100
@@ -73,7 +73,7 @@ def search() -> Response:
     if len(text) > LONGEST_SEARCH:
         raise LimitError(f"q may have {LONGEST_SEARCH} characters.")
     view = current_view()
-    limit = min(max(number("limit", int) or _DEFAULT_RESULTS, 1), MOST_RESULTS)
+    limit = min(max(parameters().number("limit", int) or _DEFAULT_RESULTS, 1), MOST_RESULTS)
     entities = _entities(view, text, limit) if text else []
     words = look_up(view.dataset.store, text) if text else []
     if format == "html":

@@ -16,7 +16,7 @@ from server.linked.terms import number_in
 from server.linked.view import Summary, View, current_view
 from server.negotiation import reply
 from server.pages.rendering import render, see_other
-from server.parameters import given, number
+from server.parameters import parameters
 from server.reconcile import vocabulary
 from server.reconcile.identifiers import entity_id, entity_node, property_node, term_json, type_iri
 from server.reconcile.matching import SURE_FROM, Match, find_matches
@@ -34,13 +34,13 @@ _VERSION = version("lodlink")
 
 @blueprint.route("", methods=["GET", "POST"], strict_slashes=False)
 def service() -> Response:
-    if (queries := given("queries")) is not None:
+    if (queries := parameters().given("queries")) is not None:
         view = current_view()
         found = {key: find_matches(view, query) for key, query in read_queries(queries).items()}
         return _json(
             {key: {"result": [_candidate(view, m) for m in matches]} for key, matches in found.items()}
         )
-    if (extend := given("extend")) is not None:
+    if (extend := parameters().given("extend")) is not None:
         return _json(_extension(current_view(), *read_extension(extend)))
     return _json(_manifest())
 
@@ -48,7 +48,7 @@ def service() -> Response:
 @blueprint.get("/suggest/<any(entity, type, property):kind>")
 def suggest(kind: str) -> Response:
     view, prefix = current_view(), request.args.get("prefix", "").strip()
-    start = min(max(number("cursor", int) or 0, 0), _LAST_CURSOR)
+    start = min(max(parameters().number("cursor", int) or 0, 0), _LAST_CURSOR)
     shown = slice(start, min(start + _SUGGESTIONS, _LAST_CURSOR))
     if kind == "entity":
         entities = map(view.summary, _completions(view, prefix, shown.stop)[shown])
@@ -64,7 +64,7 @@ def suggest(kind: str) -> Response:
 def properties() -> Response:
     """Propose the columns by which entities of a type can be extended."""
     name = request.args.get("type", "")
-    limit = max(number("limit", int) or 25, 1)
+    limit = max(parameters().number("limit", int) or 25, 1)
     proposed = vocabulary.propose_properties(current_view(), type_iri(name))[:limit]
     return _json({"type": name, "properties": list(map(term_json, proposed))})
 

@@ -228,6 +228,16 @@ def test_a_limit_is_named(setting):
     assert (reply.status_code, setting.upper() in reply.text) == (413, True)
 
 
+def test_very_many_mentions_are_refused_only_if_their_reply_is_too_large():
+    request = {"data": "Berlin. " * 6000, "content_type": "text/plain"}
+    size = len(client_with().post("/annotate", **request).data)
+    statuses = [
+        client_with(max_result_bytes=most).post("/annotate", **request).status_code
+        for most in (size, size // 3)
+    ]
+    assert statuses == [200, 413]
+
+
 def test_pages_are_fetched_only_if_allowed_and_never_from_private_addresses(client):
     with running_site() as site:
         query = {"i": f"{site.url}/article", "t": "url", "f": "text"}

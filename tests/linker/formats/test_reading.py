@@ -247,3 +247,10 @@ def test_nif_may_declare_only_so_many_entities(documents):
     entities = "".join(f'<!ENTITY e{number} "a">' for number in range(1001))
     with pytest.raises(LimitError, match="1000 entities"):
         documents(f"<!DOCTYPE r [{entities}]><r/>", "a.rdf")
+
+
+def test_gold_with_malformed_ignored_spans_names_its_line(tmp_path):
+    path = tmp_path / "gold.jsonl"
+    path.write_text('{"text": "a b", "ignored": [1]}\n')
+    with pytest.raises(InputError, match=r"line 1.*ignored"):
+        list(read_gold(path))
