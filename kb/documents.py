@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Store, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Store, parse
 
 from kb.knowledge_base import KnowledgeBase
 from kb.quads import add_quads
@@ -37,12 +37,12 @@ class KeptDocument(NamedTuple):
     kept: str | None
 
 
-def keep(kb: KnowledgeBase, documents: Mapping[str, Iterable[Triple]]) -> None:
-    """Store documents by their IRIs, as private ones, in place of any that were kept under those IRIs.
+def keep(kb: KnowledgeBase, documents: Mapping[str, str]) -> None:
+    """Store documents, each as N-Triples by its IRI, privately and in place of any with that IRI.
 
     A subject is the document, a fragment of it or a blank node. Concurrent calls share one commit.
     """
-    quads = {NamedNode(iri): _quads_to_keep(iri, triples) for iri, triples in documents.items()}
+    quads = {NamedNode(iri): _quads_to_keep(iri, ntriples) for iri, ntriples in documents.items()}
     if quads:
         _queues.setdefault(kb, _CommitQueue()).commit(kb, quads)
 
@@ -157,15 +157,20 @@ def _belongs(part: object, iri: str) -> bool:
     return isinstance(part, BlankNode) or (isinstance(part, NamedNode) and part.value.startswith(iri + "#"))
 
 
-def _quads_to_keep(iri: str, triples: Iterable[Triple]) -> list[Quad]:
-    document = NamedNode(iri)
-    quads = [Quad(triple.subject, triple.predicate, triple.object, ALL_DOCUMENTS) for triple in triples]
-    for part in {quad.subject for quad in quads} - {document}:
+def _quads_to_keep(iri: str, ntriples: str) -> list[Quad]:
+    def in_graph(lines: str) -> list[Quad]:
+        # Parsing makes a quad several times faster than its constructor does.
+        return list(parse(lines.replace(" .\n", f" {ALL_DOCUMENTS} .\n"), RdfFormat.N_QUADS))
+
+    document, quads = NamedNode(iri), in_graph(ntriples)
+    if any(quad.graph_name != ALL_DOCUMENTS for quad in quads):
+        raise ValueError('Each line must end in " .", or its triple would be public')
+    parts = {quad.subject for quad in quads} - {document}
+    for part in parts:
         if not _belongs(part, iri):
             raise ValueError(f"{part} is no part of {document}, so it could not be deleted with it")
-        quads.append(Quad(document, _HAS_PART, part, ALL_DOCUMENTS))
-    quads.append(Quad(document, _TYPE, _KEPT, ALL_DOCUMENTS))
-    return quads
+    lines = [f"{document} {_TYPE} {_KEPT} .\n", *(f"{document} {_HAS_PART} {part} .\n" for part in parts)]
+    return quads + in_graph("".join(lines))
 
 
 class _CommitQueue:

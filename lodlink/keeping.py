@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from pyoxigraph import RdfFormat, parse
-
 import kb.documents
 from linker.formats.identity import with_distinct_ids
 from linker.formats.nif_reader import NifOrigin
@@ -69,9 +67,5 @@ class Keeper:
             self.commit()
 
     def commit(self) -> None:
-        triples = {
-            iri: (quad.triple for quad in parse(ntriples, RdfFormat.N_TRIPLES))
-            for iri, ntriples in self.waiting.items()
-        }
-        kb.documents.keep(self._kb, triples)
+        kb.documents.keep(self._kb, self.waiting)
         self.waiting, self._size = {}, 0

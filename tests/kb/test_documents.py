@@ -10,6 +10,7 @@ from kb.load import load
 from kb.sources import drop
 from lodcore.errors import StorageError
 from ontology.iri import mint
+from tests.kb.keeping import keep_triples
 
 SAYS = NamedNode("urn:says")
 
@@ -25,7 +26,7 @@ def kb(tmp_path):
 def keep(kb, id, text):
     iri = mint("document", id)
     subjects = [NamedNode(iri), NamedNode(f"{iri}#{len(text)}"), BlankNode()]
-    documents.keep(kb, {iri: [Triple(subject, SAYS, Literal(text)) for subject in subjects]})
+    keep_triples(kb, {iri: [Triple(subject, SAYS, Literal(text)) for subject in subjects]})
 
 
 def said(kb, graph=documents.ALL_DOCUMENTS):
@@ -49,7 +50,7 @@ def test_keeping_again_replaces_a_document_and_makes_it_private(kb):
 def test_a_large_batch_replaces_and_publishes_as_a_small_one_does(kb):
     iris = [mint("document", str(number)) for number in range(2000)]
     for text in ("old", "new"):
-        documents.keep(kb, {iri: [Triple(NamedNode(iri), SAYS, Literal(text))] for iri in iris})
+        keep_triples(kb, {iri: [Triple(NamedNode(iri), SAYS, Literal(text))] for iri in iris})
     assert documents.publish(kb, None) == 2000
     assert said(kb) == said(kb, documents.PUBLISHED_DOCUMENTS) == ["new"] * 2000
 
@@ -71,7 +72,7 @@ def test_sources_come_and_go_without_touching_documents(kb, tmp_path):
 
 def test_a_triple_about_something_else_is_refused(kb):
     with pytest.raises(ValueError, match="urn:says"):
-        documents.keep(kb, {mint("document", "1"): [Triple(SAYS, SAYS, SAYS)]})
+        keep_triples(kb, {mint("document", "1"): [Triple(SAYS, SAYS, SAYS)]})
 
 
 def test_concurrent_keeps_share_commits(kb):

@@ -9,6 +9,7 @@ from kb.sources import drop
 from lodcore.errors import InputError
 from ontology.iri import mint
 from ontology.vocab import DBR
+from tests.kb.keeping import keep_triples
 from tests.kb.stores import EX, content, fact, names
 from tests.kb.test_sources import delete, insert
 
@@ -29,7 +30,7 @@ def used(kb, write):
             f"INSERT DATA {{ GRAPH <{EX}own> {{ {fact('own')} }} }} ; CREATE GRAPH <{EX}empty>"
         )
     iris = {name: mint("document", name) for name in ("private", "public")}
-    documents.keep(
+    keep_triples(
         kb, {iri: [Triple(NamedNode(iri), NamedNode(EX + "p"), Literal("text"))] for iri in iris.values()}
     )
     documents.publish(kb, ["public"])
@@ -73,7 +74,7 @@ def test_an_export_brings_back_what_was_deleted_since(kb, write, tmp_path):
 def test_an_export_neither_mixes_into_a_kept_document_nor_publishes_it_again(used, tmp_path):
     export_file(used.current(), tmp_path / "backup.nq")
     iri = mint("document", "public")
-    documents.keep(used, {iri: [Triple(NamedNode(iri + "#part"), NamedNode(EX + "p"), Literal("newer"))]})
+    keep_triples(used, {iri: [Triple(NamedNode(iri + "#part"), NamedNode(EX + "p"), Literal("newer"))]})
     expected = content(used)
     documents.delete(used, ["private"])
     load(used, [tmp_path / "backup.nq"])

@@ -26,7 +26,7 @@ def write_forever(kb, first):
             triples = [
                 Triple(document, NamedNode(f"urn:{half}"), Literal(number)) for half in ("left", "right")
             ]
-            keep(kb, {document.value: triples})
+            keep(kb, {document.value: "".join(f"{triple} .\n" for triple in triples)})
         print(number, flush=True)
 
 

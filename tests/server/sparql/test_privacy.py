@@ -4,11 +4,11 @@ import pytest
 import requests
 from pyoxigraph import RdfFormat, parse
 
-from kb.documents import keep
 from kb.owner_token import make_token
 from lodlink.service import Lodlink
 from ontology.iri import mint
 from ontology.vocab import BASE, ITSRDF, NIF
+from tests.kb.keeping import keep_triples
 
 TEXTS = "SELECT ?text { ?context nif:isString ?text } ORDER BY ?text"
 ALL_DOCUMENTS = mint("graph", "documents")
@@ -19,7 +19,7 @@ def keep_text(server, id, text):
     turtle = f"""<#text> <{NIF}isString> "{text}" .
         <#mention> <{NIF}referenceContext> <#text> ; <{NIF}beginIndex> 0 ;
             <{ITSRDF}taIdentRef> <http://dbpedia.org/resource/Berlin> ."""
-    keep(
+    keep_triples(
         Lodlink(server.kb).kb, {iri: [quad.triple for quad in parse(turtle, RdfFormat.TURTLE, base_iri=iri)]}
     )
 

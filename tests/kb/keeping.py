@@ -1,0 +1,11 @@
+from pyoxigraph import RdfFormat, serialize
+
+from kb import documents
+
+
+def keep_triples(kb, triples_by_iri):
+    texts = {
+        iri: serialize(triples, format=RdfFormat.N_TRIPLES).decode()
+        for iri, triples in triples_by_iri.items()
+    }
+    documents.keep(kb, texts)
