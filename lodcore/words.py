@@ -28,19 +28,27 @@ class Dictionary(NamedTuple):
 @cache
 def load_dictionary(language: str) -> Dictionary:
     """Return simplemma's dictionary of a language, compiled once. An unknown language has no words."""
+    # Each mapped file holds a descriptor, and callers may name any number of languages.
+    if language not in _languages():
+        return Dictionary(new_table(0), np.zeros(1, WORD))
     name = f"1-{language}-{version('simplemma')}"
     words = cached_array(f"words-{name}", lambda: _compile_words(language))
     return Dictionary(cached_array(f"word-table-{name}", lambda: _compile_table(words)), words)
 
 
-def _compile_words(language: str) -> Array:
-    from simplemma.strategies.dictionaries.dictionary_factory import (
-        SUPPORTED_LANGUAGES,
-        DefaultDictionaryFactory,
-    )
+@cache
+def _languages() -> frozenset[str]:
+    def listed() -> Array:
+        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    if language not in SUPPORTED_LANGUAGES:
-        return np.zeros(1, WORD)
+        return np.array(sorted(SUPPORTED_LANGUAGES))
+
+    return frozenset(cached_array(f"word-languages-{version('simplemma')}", listed).tolist())
+
+
+def _compile_words(language: str) -> Array:
+    from simplemma.strategies.dictionaries.dictionary_factory import DefaultDictionaryFactory
+
     lemma_of = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
     _, forms, form_bounds = tokenize_all(list(lemma_of))
     _, lemmas, lemma_bounds = tokenize_all(list(lemma_of.values()))

@@ -1,7 +1,7 @@
 """An opened index."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,11 @@ class Entity(NamedTuple):
     iri: str
     types: tuple[str, ...]
     support: int
+
+
+def _entity(records: Array, arrays: Arrays, number: int) -> Entity:
+    record, string = records[number], arrays.string
+    return Entity(string(record["iri"]), tuple(string(record["types"]).split()), int(record["support"]))
 
 
 class Index:
@@ -46,11 +51,8 @@ class Index:
         has_edges = len(self.in_links.entries) > len(self.entities) / 10
         self.evidence = np.array([bool(arrays.figures["anchor_units"]), has_edges, self.is_small], np.float32)
         """Whether the knowledge base has counts, has links, and is small."""
-        self.entity = lru_cache(maxsize=50_000)(self._entity)
-
-    def _entity(self, number: int) -> Entity:
-        record, string = self.entities[number], self._arrays.string
-        return Entity(string(record["iri"]), tuple(string(record["types"]).split()), int(record["support"]))
+        # A bound method would be a cycle, and keep a replaced index on disk until it is collected.
+        self.entity = lru_cache(maxsize=50_000)(partial(_entity, self.entities, arrays))
 
     def numbers(self, iris: Sequence[str]) -> Array:
         """Return the entities that valid IRIs stand for, through redirects and `owl:sameAs`, or `ABSENT`."""
