@@ -58,11 +58,18 @@ def main(words: tuple[str, ...], kb: Path) -> None:
         print_row(
             "Feature", "Python, ms", "Command, ms", "HTTP, ms", "Large, in", "Python", "Command", "HTTP"
         )
-        for feature in Features(Lodlink(copy), server.token, copy.parent):
-            if not words or any(word.lower() in feature.name.lower() for word in words):
-                small = {name: small_cell(feature, name, timers[name]) for name in INTERFACES}
-                large = (small[name] and large_cell(feature, timers[name]) for name in INTERFACES)
-                print_row(feature.name, *small.values(), f"{feature.unit}/s", *large)
+        features = Features(Lodlink(copy), server.token, copy.parent)
+        for row, feature in enumerate(features):
+            if words and not any(word.lower() in feature.name.lower() for word in words):
+                continue
+            cells = []
+            for name in INTERFACES:
+                features.rewind(row)
+                small = small_cell(feature, name, timers[name])
+                features.rewind(row + 100)
+                cells.append((small, small and large_cell(feature, timers[name])))
+            smalls, larges = zip(*cells, strict=True)
+            print_row(feature.name, *smalls, f"{feature.unit}/s", *larges)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import json
 import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import count, cycle, islice
+from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
@@ -62,8 +62,12 @@ class Features:
         self._service, self._token, self._folder = service, token, folder
         self._kb = ("--kb", service.kb.folder)
         self._numbers = count()
-        self._documents = {name: documents_of(name) for name in CORPORA}
-        self._titles, self._hubs = self._shuffled_titles(), cycle(_HUBS)
+        self.rewind(0)
+
+    def rewind(self, row: int) -> None:
+        """Begin the inputs of a row again, so that each interface is given the same."""
+        self._documents = {name: islice(documents_of(name), 10 * row, None) for name in CORPORA}
+        self._titles = self._shuffled_titles(row)
 
     def __iter__(self) -> Iterator[Feature]:
         for name, format_ in DOCUMENT_FORMATS.items():
@@ -114,7 +118,8 @@ class Features:
         job: Job = Job(),  # noqa: B008
     ) -> Ways:
         documents, path = self._take(corpus, is_large), self._path(source.suffix)
-        path.write_bytes(source.write(documents))
+        # New ids, so that keeping replaces nothing.
+        path.write_bytes(source.write([each._replace(id=f"{path.stem}-{each.id}") for each in documents]))
         switches = {"no-sentiment": not job.sentiment, "opinion-words": job.opinion_words, "keep": job.keep}
         flags = [f"--{name}" for name, is_on in switches.items() if is_on]
         query = urlencode({"sentiment": job.sentiment, "opinion_words": job.opinion_words, "keep": job.keep})
@@ -167,7 +172,7 @@ class Features:
         )
 
     def _dereference(self, route: str, is_large: bool) -> Ways:
-        titles = list(islice(self._hubs, 4)) if is_large else [next(self._titles)[1].replace(" ", "_")]
+        titles = list(_HUBS) if is_large else [next(self._titles)[1].replace(" ", "_")]
         return Ways(len(titles), http=[Call(route.format(quote(title, safe=""))) for title in titles])
 
     def _reconcile(self, is_large: bool) -> Ways:
@@ -186,7 +191,6 @@ class Features:
         names = [title[:letters] for _, title in islice(self._titles, 200 if is_large else 1)]
         return Ways(
             len(names),
-            lambda: [self._service.linker().lookup(name, prefix=True) for name in names],
             http=[Call(route.format(quote(name)), accept="application/json") for name in names],
         )
 
@@ -214,9 +218,9 @@ class Features:
         call = Call("/store?default", path.read_bytes(), MEDIA_TYPES["ntriples"][0], token=self._token)
         return Ways(len(lines), lambda: self._service.load(path), ("load", *self._kb, path), [call])
 
-    def _shuffled_titles(self) -> Iterator[tuple[str, str]]:
+    def _shuffled_titles(self, seed: int) -> Iterator[tuple[str, str]]:
         """Yield DBpedia's entities with their titles, in a seeded order."""
-        index, chance = self._service.linker().index, random.Random(1)
+        index, chance = self._service.linker().index, random.Random(seed)
         while True:
             iri = index.entity(chance.randrange(len(index.entities))).iri
             if iri.startswith(DBR) and (resource := split_resource(iri)):
