@@ -41,12 +41,14 @@ def _clipped_row(passage: Passage, table: Array, last: int, stem: np.uint64, buf
 
 
 @inner
-def _initialled_row(tokens: Array, table: Array, first: int, last: int, language: np.uint64) -> int:
-    """Find a surname after one or more initials."""
-    surname = first
+def _initialled_row(passage: Passage, table: Array, first: int, last: int, language: np.uint64) -> int:
+    """Find a surname after one or more initials. "A Clinton aide" has none."""
+    tokens, surname = passage.tokens, first
     while surname < last and tokens[surname]["end"] - tokens[surname]["start"] == 1:
+        if tokens[surname]["shape"] != shapes.UPPER and tokens[surname]["char"] != ord("."):
+            return ABSENT
         surname += 1
-    if surname == first or tokens[first]["shape"] == shapes.LOWER:
+    if surname == first or (surname == first + 1 and passage.roles[first] == FUNCTION_WORD):
         return ABSENT
     return find(table, keys.initialled_key(tokens, first, surname, last, language))
 
@@ -90,7 +92,7 @@ def look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, b
         language = passage.language if lookup == LOCAL else ENGLISH_KEY
         rows[lookup] = find(table, keys.name_key(letters, keys.EXACT, language))
         if rows[lookup] == ABSENT:
-            rows[lookup] = _initialled_row(tokens, table, first, last, language)
+            rows[lookup] = _initialled_row(passage, table, first, last, language)
     is_title = _best_kinds(names, rows[LOCAL]) & (layout.LABEL | layout.REDIRECT)
     if stem and (not is_title or spot["case"] == layout.LOWER_CASE):
         rows[STEMMED] = find(table, keys.name_key(stem, keys.STEM, passage.language))

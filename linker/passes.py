@@ -156,11 +156,12 @@ class Passes:
         for pair in np.flatnonzero(doubts * probabilities > _LEAST_DOUBT):
             row, entity = second.pairs[pair]
             longer = self.spots[self._antecedents[row]]
-            keys.spell(passage.points, longer["start"], longer["end"], passage.letters, spelling)
-            begins_alike = spelling[0] == index.strings[index.entities[entity]["spelling"]["start"]]
+            length = keys.spell(passage.points, longer["start"], longer["end"], passage.letters, spelling)
+            start, title_length = index.entities[entity]["spelling"]
+            may_be_alike = not (length and title_length) or spelling[0] == index.strings[start]
             word = passage.words[longer["first"]]
             is_common = word["lower_lemma"] or (word["title_lemma"] and passage.language != ENGLISH_KEY)
-            if not (begins_alike or is_common):
+            if not (may_be_alike or is_common):
                 probabilities[pair] *= 1 - doubts[pair]
 
     def _project(self, biographies: tuple[Biography, ...], choices: Array, antecedents: Array) -> Array:

@@ -43,7 +43,7 @@ def token_spans(tokens: Array, spans: list[tuple[int, int]]) -> Array:
     return np.column_stack([firsts, lasts])
 
 
-def _cuts(tokens: Array, given: Array | None) -> Iterator[tuple[int, int]]:
+def _cuts(tokens: Array) -> Iterator[tuple[int, int]]:
     first = 0
     while len(tokens) - first > WINDOW_TOKENS * 1.25:
         earliest = first + WINDOW_TOKENS // 2
@@ -65,7 +65,7 @@ def split_document(
     if len(tokens) <= WINDOW_TOKENS * 1.25 and not document.expansions:
         yield Window(code_points(text), tokens, 0, len(text), given)
         return
-    for first, end in _cuts(tokens, given):
+    for first, end in _cuts(tokens):
         if first == end:
             return
         own = None

@@ -1,7 +1,7 @@
 """`/annotate`: the NIF web service API and GERBIL's protocol, with our other formats and options."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -57,6 +57,8 @@ _NAMES = frozenset((*PARAMETERS, *"iftoup", "format", "info", "help"))
 _OUTPUT_NAMES = tuple(OUTPUT_FORMATS)
 # Some 50 ms of work.
 _SHORT_REQUEST_CHARS = 30_000
+# A short text can be slow too, as when its language is first loaded, and must not hold the others up.
+_LONGEST_WAIT_S = 0.1
 _SAMPLED_MENTIONS = 500
 
 blueprint = Blueprint("annotate", __name__)
@@ -72,8 +74,17 @@ def annotate() -> Response:
 class AnnotationLane:
     def __init__(self, service: "Lodlink") -> None:
         self._service = service
-        # Threads that link at once hand Python's lock to and fro at every compiled call, and all end late.
         self._turn = Lock()
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        """Threads that link at once pass Python's lock around at every compiled call, and all end late."""
+        has_turn = self._turn.acquire(timeout=_LONGEST_WAIT_S)
+        try:
+            yield
+        finally:
+            if has_turn:
+                self._turn.release()
 
     def __call__(self, request: Request) -> Answer | None:
         service, parameters = self._service, Parameters(request)
@@ -100,7 +111,7 @@ class AnnotationLane:
             rows=rows,
         )
         is_short = len(documents) == 1 and len(documents[0].text) < _SHORT_REQUEST_CHARS
-        with self._turn if is_short else nullcontext():
+        with self._in_turn() if is_short else nullcontext():
             data, to_keep = _annotated(service, records, job, output)
         if to_keep:
             keeper = Keeper(service)

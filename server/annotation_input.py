@@ -82,7 +82,7 @@ def _fetched(url: str, format_: str, settings: Settings) -> tuple[bytes, str]:
     from linker.posts.pages import page_text
 
     page = page_at(url, settings)
-    return page_text(page).encode() if format_ == "text" else page.content, format_
+    return (page_text(page).encode(), "text") if format_ in ("text", "html") else (page.content, format_)
 
 
 def _input_format(name: str | None, media_type: str) -> str | None:

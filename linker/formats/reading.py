@@ -22,7 +22,6 @@ from linker.formats.nif_reader import read_nif
 from linker.formats.records import ReadOptions, Record
 from linker.formats.table_reader import read_table
 from linker.formats.text_reader import read_lines, read_text
-from lodcore.document import Document
 from lodcore.errors import InputError, LodlinkError
 from lodcore.files import decompressed, open_binary
 
@@ -83,12 +82,6 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _is_known(file: Path) -> bool:
     return suffix_of(file.name) in FORMAT_OF_SUFFIX or not file.suffix
-
-
-def read_documents(*paths: Path | str, options: ReadOptions = _DEFAULTS) -> Iterator[Document]:
-    """Yield the documents of files and folders. The first bad record raises an error that gives its place."""
-    for file in list_files(paths, options):
-        yield from map(Record.document, read_file(file, options))
 
 
 def read_file(path: Path, options: ReadOptions = _DEFAULTS) -> Iterator[Record]:

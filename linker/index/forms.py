@@ -16,6 +16,7 @@ from linker.index.layout import iri_keys
 from linker.languages import DEFAULT_LANGUAGE
 from lodcore.compiled import Array
 from lodcore.hashing import ABSENT
+from lodcore.language_tags import primary_language
 from ontology.iri import split_resource
 from ontology.vocab import RDFS, SKOS
 
@@ -87,10 +88,8 @@ def _among(sorted_keys: Array, keys: Array) -> Array:
 
 def _languages(tags: Sequence[str]) -> Array:
     """Return each name's language, or "" where the term is no text."""
-    codes = {tag: tag.partition("-")[0] or DEFAULT_LANGUAGE for tag in set(tags)} | {
-        IRI_TAG: "",
-        TYPED_TAG: "",
-    }
+    codes = {tag: primary_language(tag) or tag.partition("-")[0] or DEFAULT_LANGUAGE for tag in set(tags)}
+    codes |= {IRI_TAG: "", TYPED_TAG: ""}
     return np.array([codes[tag] for tag in tags])
 
 

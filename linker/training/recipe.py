@@ -1,6 +1,7 @@
 """What the model is trained on: the gold as it is and rewritten, through full and poorer knowledge bases."""
 
 import logging
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -10,6 +11,7 @@ from pyoxigraph import Quad, Store
 
 from kb import starter
 from linker.formats.gold import Gold
+from linker.index import is_current
 from linker.index.answers import QUERIES
 from linker.index.compile import compile_base
 from linker.index.reader import Index
@@ -38,13 +40,20 @@ class Indexes(NamedTuple):
     starter: Index
 
 
+def _clear_if_stale(folder: Path) -> bool:
+    """Remove an index that is unfinished or of another version, and tell whether one must be compiled."""
+    if not is_current(folder):
+        shutil.rmtree(folder, ignore_errors=True)
+    return not folder.exists()
+
+
 def poorer_indexes(full: Index, store: Store, folder: Path) -> Indexes:
     """Compile the other indexes into a folder, unless they are there."""
     for name, queries in _LEFT_OUT.items():
-        if not (folder / name).exists():
+        if _clear_if_stale(folder / name):
             logger.info("Compiling the index %s.", name.replace("-", " "))
             compile_base(store, folder / name, queries)
-    if not (folder / "starter").exists():
+    if _clear_if_stale(folder / "starter"):
         small = Store()
         small.extend(Quad(*triple) for triple in starter.triples())
         compile_base(small, folder / "starter")

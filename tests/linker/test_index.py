@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 
 from linker.index import compile as compiling
@@ -57,6 +59,14 @@ def linker(linker_of):
 )
 def test_names(linker, name, expected):
     assert found(linker, name) == expected
+
+
+def test_a_replaced_index_is_freed_at_once(linker_of):
+    linker = linker_of(BASE)
+    assert found(linker, "Colog", prefix=True) == ["Cologne"]
+    index = weakref.ref(linker.index)
+    del linker
+    assert index() is None
 
 
 def test_search_by_beginning_and_class(linker):

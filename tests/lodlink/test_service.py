@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -163,6 +164,22 @@ def test_a_document_lists_only_so_many_candidates(starter, monkeypatch):
     assert len(starter.annotate(text).mentions) == 12
     with pytest.raises(LimitError, match="10 candidates"):
         starter.annotate(text, LinkOptions(candidates=1))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("Then A. Merkel visited Paris.", "A. Merkel"), ("A Merkel aide visited Paris.", "Merkel")],
+)
+def test_only_a_letter_that_is_no_word_is_an_initial(starter, text, name):
+    assert starter.annotate(text).mentions[0][2:4] == (name, DBR + "Angela_Merkel")
+
+
+def test_unknown_languages_hold_no_files(starter):
+    starter.annotate("Berlin", language="qaa")
+    before = psutil.Process().num_fds()
+    for letter in "bcdefghijk":
+        assert starter.annotate("Angela Merkel", language=f"qa{letter}").mentions
+    assert psutil.Process().num_fds() <= before
 
 
 def test_a_given_adjective_leads_to_its_country(starter):

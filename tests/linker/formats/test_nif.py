@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from pynif import NIFCollection
 from pyoxigraph import Literal, NamedNode, RdfFormat, Store, parse
 
-from linker.formats.reading import read_documents
 from linker.formats.writer import URI_SCHEMES, WriteOptions
 from linker.formats.writing import write_documents
 from lodcore.document import Document, Mention
 from lodcore.errors import InputError, NotAcceptableError
 from ontology.vocab import DBO, DBR, ITSRDF, MARL, NIF, XSD
+from tests.linker.formats.documents import read_documents
 
 SYNTAXES = {
     "turtle": RdfFormat.TURTLE,

@@ -7,10 +7,11 @@ import zipfile
 import pytest
 
 from linker.formats.gold import read_gold
-from linker.formats.reading import read_documents, read_file
+from linker.formats.reading import read_file
 from lodcore.document import Expansion
 from lodcore.errors import InputError, LimitError
 from ontology.vocab import DBR
+from tests.linker.formats.documents import read_documents
 
 GATE = """<?xml version='1.0' encoding='windows-1252'?>
 <GateDocument><GateDocumentFeatures><Feature><Name>lang</Name><Value>de</Value></Feature></GateDocumentFeatures>
