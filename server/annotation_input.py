@@ -1,11 +1,14 @@
 """The documents of a request to `/annotate`: in a parameter, an upload, the body, or at an address."""
 
 import io
-from collections.abc import Set
+from collections.abc import Iterable, Set
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import orjson
 from werkzeug import Request
+from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import UnsupportedMediaType
 
 from linker.formats.detection import FORMAT_OF_SUFFIX, suffix_of
@@ -23,27 +26,55 @@ MOST_DOCUMENTS = 20_000
 _BODY_FORMATS = tuple(name for name in (*INPUT_FORMATS, "tsv") if name in MEDIA_TYPES)
 _OTHER_BODY_FORMATS = {"application/n-quads": "nquads", "application/trig": "trig"}
 _UNTOLD_TYPES = ("", FORM, MULTIPART, "application/octet-stream", *MEDIA_TYPES["xml"])
+_INPUT_NAMES = ("text", "input", "i")
 _PLACE = "The input"
+_UNTOLD_PLACE = "The input, which is Turtle unless `informat` names another format"
+
+
+class _Input(NamedTuple):
+    data: bytes
+    format: str | None
+    """None if its first bytes must tell."""
+    place: str = _PLACE
 
 
 def read_records(
     request: Request, parameters: Parameters, names: Set[str], settings: Settings
 ) -> list[Record]:
     """A body that is labelled as a form is the input itself, unless a field has one of the `names`."""
-    if (text := parameters.given("text")) is not None:
+    given = [value for name in _INPUT_NAMES for value in parameters.all(name)]
+    uploads = (
+        [file for name in _INPUT_NAMES for file in request.files.getlist(name) if file]
+        if request.mimetype == MULTIPART
+        else []
+    )
+    if sum(map(bool, given)) + bool(uploads) > 1:
+        raise InputError("Send one `text` or `input`, or else files. For many texts, send JSON or CSV.")
+    if not uploads and (text := parameters.given("text")) is not None:
         return [Record(_PLACE, Document(text), is_whole=True)]
-    data, format_ = _input(request, parameters, names, settings)
-    if format_ == "text":
-        return [Record(_PLACE, Document(decode(data)), is_whole=True)]
-    options = ReadOptions(format_, parameters.given("text_column") or None, settings.max_body_bytes)
-    records = []
-    for record in islice(read_stream(io.BytesIO(data), _PLACE, options), MOST_DOCUMENTS + 1):
-        records.append(record._replace(content=record.document()))
+    format_ = _input_format(parameters.given("informat", "f"), request.mimetype)
+    inputs = [_uploaded(file, format_) for file in uploads] or [
+        _input(request, parameters, format_, names, settings)
+    ]
+    options = ReadOptions(None, parameters.given("text_column") or None, settings.max_body_bytes)
+    read = (record for each in inputs for record in _read(each, options))
+    records = [record._replace(content=record.document()) for record in islice(read, MOST_DOCUMENTS + 1)]
     if len(records) > MOST_DOCUMENTS:
         raise LimitError(f"A request may hold {MOST_DOCUMENTS} documents. Use `lodlink annotate` for more.")
-    if format_ == "json" and len(records) == 1 and _is_one_object(data):
+    if len(records) == 1 and inputs[0].format == "json" and _is_one_object(inputs[0].data):
         return [records[0]._replace(is_whole=True)]
     return records
+
+
+def _read(input_: _Input, options: ReadOptions) -> Iterable[Record]:
+    if input_.format == "text":
+        return [Record(input_.place, Document(decode(input_.data)), is_whole=True)]
+    return read_stream(io.BytesIO(input_.data), input_.place, replace(options, format=input_.format))
+
+
+def _uploaded(file: FileStorage, format_: str | None) -> _Input:
+    by_name = "text" if file.name == "text" else FORMAT_OF_SUFFIX.get(suffix_of(file.filename or ""))
+    return _Input(file.read(), format_ or by_name, (file.filename or "")[:200])
 
 
 def _is_one_object(data: bytes) -> bool:
@@ -56,33 +87,30 @@ def _is_one_object(data: bytes) -> bool:
 
 
 def _input(
-    request: Request, parameters: Parameters, names: Set[str], settings: Settings
-) -> tuple[bytes, str | None]:
-    """Return the input, and its format unless its first bytes must tell."""
-    format_, is_multipart = (
-        _input_format(parameters.given("informat", "f"), request.mimetype),
-        request.mimetype == MULTIPART,
-    )
-    if is_multipart and (upload := request.files.get("input") or request.files.get("i")):
-        return upload.read(), format_ or FORMAT_OF_SUFFIX.get(suffix_of(upload.filename or ""))
-    body = b"" if is_multipart else request.get_data()
+    request: Request, parameters: Parameters, format_: str | None, names: Set[str], settings: Settings
+) -> _Input:
+    body = b"" if request.mimetype == MULTIPART else request.get_data()
     value, kind = parameters.given("input", "i"), parameters.given("intype", "t") or "direct"
     if kind not in ("direct", "url"):
         raise InputError(f"intype must be direct or url, not {kind[:40]!r}.")
     if kind == "url":
         return _fetched(value or decode(body).strip(), format_ or "turtle", settings)
     if value is not None:
-        return value.encode(), format_ or "turtle"
+        return _Input(value.encode(), format_ or "turtle", _PLACE if format_ else _UNTOLD_PLACE)
     if not body or not names.isdisjoint(parameters.form):
         raise InputError("No input. Send it as the body of a POST, or as the parameter `text` or `input`.")
-    return _as_utf8(body, request.mimetype_params.get("charset", "utf-8")), format_
+    return _Input(_as_utf8(body, request.mimetype_params.get("charset", "utf-8")), format_)
 
 
-def _fetched(url: str, format_: str, settings: Settings) -> tuple[bytes, str]:
+def _fetched(url: str, format_: str, settings: Settings) -> _Input:
     from linker.posts.pages import page_text
 
     page = page_at(url, settings)
-    return (page_text(page).encode(), "text") if format_ in ("text", "html") else (page.content, format_)
+    return (
+        _Input(page_text(page).encode(), "text")
+        if format_ in ("text", "html")
+        else _Input(page.content, format_)
+    )
 
 
 def _input_format(name: str | None, media_type: str) -> str | None:

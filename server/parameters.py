@@ -35,7 +35,7 @@ class Parameters:
         self.form = dict(request.form.lists()) if has_form else {}
         self._lists = dict(request.args.lists()) | self.form if request.query_string else self.form
         # Werkzeug leaves an escape that is not UTF-8 in the value, which would alter a text.
-        if any(map(_HIGH_ESCAPE.search, self._lists.get("text", []) + self._lists.get("input", []))):
+        if any(map(_HIGH_ESCAPE.search, self.all("text") + self.all("input"))):
             decode(unquote_to_bytes(request.query_string + b"&" + body))
 
     def given(self, *names: str) -> str | None:
@@ -45,9 +45,12 @@ class Parameters:
                 return self._lists[name][0]
         return None
 
+    def all(self, name: str) -> list[str]:
+        return self._lists.get(name, [])
+
     def items(self, name: str) -> tuple[str, ...]:
         """Return the items of a parameter that may be repeated, and may list several with commas."""
-        return split_list(self._lists.get(name, ()))
+        return split_list(self.all(name))
 
     def number(self, name: str, convert: Callable[[str], _Number]) -> _Number | None:
         if not (value := self.given(name)):

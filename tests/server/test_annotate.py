@@ -142,6 +142,17 @@ def test_the_shape_of_json_follows_that_of_the_input(client):
     assert [shape([{"text": "a"}]), shape([]), shape(samples.V2)] == [list, list, list]
 
 
+def test_every_uploaded_file_is_annotated_and_no_text_is_dropped(client):
+    def files(*texts):
+        return [(io.BytesIO(text.encode()), "notes.txt") for text in texts]
+
+    for name in ("input", "text"):
+        reply = client.post("/annotate", data={name: files("Paris", "Berlin"), "format": "json"})
+        assert [document["text"] for document in reply.json] == ["Paris", "Berlin"]
+    for data in ({"text": ["Paris", "Berlin"]}, {"text": "Paris", "input": files("Berlin")}):
+        assert client.post("/annotate", data=data).status_code == 400
+
+
 def test_an_uploaded_table(client):
     upload = (io.BytesIO(f"Nr;Answer\n1;{SENTENCE}\n".encode()), "survey.csv")
     reply = client.post("/annotate", data={"input": upload, "text_column": "Answer", "format": "csv"})
