@@ -38,6 +38,17 @@ def _is_genitive(spot: Record, passage: Passage) -> bool:
 
 
 @inner
+def _fills_line(spot: Record, passage: Passage) -> bool:
+    """Tell a known name alone in a cell or an item of a list. The tagger would join it to its neighbours."""
+    tokens, following = passage.tokens, spot["last"] + 1
+    ends_line = following == len(tokens) or tokens[following]["flags"] & shapes.STARTS_LINE
+    is_name = spot["case_kinds"] & layout.WHOLE and spot["case"] != layout.LOWER_CASE and spot["coarse"]
+    is_heading = spot["words"] == 1 and passage.words[spot["first"]]["lower_lemma"] != 0
+    is_plain = spot["coarse"] == COUNTRY or not is_heading
+    return bool(tokens[spot["first"]]["flags"] & shapes.STARTS_LINE and ends_line and is_name and is_plain)
+
+
+@inner
 def _trust_names(spots: Array, passage: Passage) -> None:
     """Make mentions of given spans, and of the user's own names, even terms that no newspaper would mark.
 
@@ -49,7 +60,7 @@ def _trust_names(spots: Array, passage: Passage) -> None:
         if spot["source"] == GIVEN:
             spot["probability"] = 1
             continue
-        if _is_genitive(spot, passage):
+        if _is_genitive(spot, passage) or _fills_line(spot, passage):
             spot["probability"] = max(spot["probability"], 0.9)
         if (
             not spot["kinds"] & layout.OWN

@@ -60,13 +60,15 @@ def _may_join(token: Record) -> bool:
 
 
 @inner
-def _reach(tokens: Array, first: int, needs_capital: bool) -> tuple[int, int]:
+def _reach(passage: Passage, first: int, needs_capital: bool) -> tuple[int, int]:
     """Return where a name from `first` must have ended, and the earliest token that may be its last."""
+    tokens = passage.tokens
     in_tag, end = tokens[first]["flags"] & shapes.IN_TAG, min(first + _LONGEST_SPAN, len(tokens))
     earliest = end if needs_capital else first
     for last in range(first, end):
         token = tokens[last]
-        if token["shape"] == shapes.URL or token["flags"] & shapes.IN_TAG != in_tag:
+        starts_cell = last > first and passage.points[tokens[last - 1]["end"]] == shapes.TAB
+        if starts_cell or token["shape"] == shapes.URL or token["flags"] & shapes.IN_TAG != in_tag:
             return last, earliest
         if shapes.TITLE <= token["shape"] <= shapes.CASELESS:
             earliest = min(earliest, last)
@@ -136,7 +138,7 @@ def find_spans(passage: Passage, prefixes: Array, wants_lower_case: bool) -> Arr
             continue
         # In careful English a name has a capital among its first words, which saves most look-ups.
         is_loose = wants_lower_case or len(passage.stems) or opening["flags"] & shapes.IN_TAG
-        reach, earliest = _reach(tokens, first, not (is_loose or is_careless(passage, first)))
+        reach, earliest = _reach(passage, first, not (is_loose or is_careless(passage, first)))
         run_end = _run_end(tokens, first, reach)
         if opening["shape"] == shapes.LOWER and passage.roles[first] == FUNCTION_WORD and run_end == first:
             continue

@@ -29,6 +29,7 @@ LOWER, TITLE, UPPER, MIXED, CASELESS, NUMBER, PUNCTUATION, URL = range(8)
 AFTER_SPACE, STARTS_LINE, STARTS_SENTENCE, IN_HASHTAG, IN_HANDLE = 1, 2, 4, 8, 16
 IN_TAG = IN_HASHTAG | IN_HANDLE
 
+TAB = ord("\t")
 RADIX = 0x9E3779B97F4A7C15
 
 # Kinds of character. Those from _DIGIT up make words.
@@ -203,7 +204,9 @@ def _tokenize(points: Array, characters: Array) -> Array:
     while start < len(points):
         kind = _kind(points, start, characters)
         if kind <= _NEWLINE or kind == _MARK:
-            flags |= 0 if kind == _MARK else AFTER_SPACE | (STARTS_LINE if kind == _NEWLINE else 0)
+            # A tab parts the cells of a table, each of which stands alone as a line does.
+            breaks_line = kind == _NEWLINE or points[start] == TAB
+            flags |= 0 if kind == _MARK else AFTER_SPACE | STARTS_LINE * breaks_line
             start, tag = start + 1, 0
             continue
         end, url_end = start + 1, start

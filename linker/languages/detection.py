@@ -16,6 +16,7 @@ _SAMPLE_TOKENS = 200
 _FEWEST_PLAIN_WORDS = 5
 _CLEAR_SHARE, _ENGLISH_SHARE = 0.2, 0.85
 _CHANCE_WORDS = 2
+_FEWEST_HEADLINE_WORDS, _MOST_HEADLINE_WORDS, _FOREIGN_SHARE = 3, 15, 0.75
 
 
 @loop
@@ -60,6 +61,19 @@ def _known_share(tokens: Array, dictionary: Dictionary) -> float:
     return known / max(known + unknown, 1)
 
 
+def _by_dictionary(tokens: Array) -> str | None:
+    """Return another language in Latin letters that knows all words of a headline, where English does not."""
+    if not _FEWEST_HEADLINE_WORDS <= len(tokens) <= _MOST_HEADLINE_WORDS:
+        return None
+    if _known_share(tokens, load_dictionary(DEFAULT_LANGUAGE)) > _FOREIGN_SHARE:
+        return None
+    files = language_files()
+    others = (code for code in files if files[code]["letters"] == files[DEFAULT_LANGUAGE]["letters"])
+    return next(
+        (code for code in others if _known_share(tokens, load_dictionary(code)) > _ENGLISH_SHARE), None
+    )
+
+
 def detect_language(text: str, tokens: Array) -> str:
     """Return a text's language. A few words that say nothing either way are taken for English."""
     codes, roles, letters = _profiles()
@@ -70,6 +84,8 @@ def detect_language(text: str, tokens: Array) -> str:
     # "war", "man" and "die" are function words in German, and headlines have none at all.
     if _known_share(tokens, load_dictionary(DEFAULT_LANGUAGE)) >= _ENGLISH_SHARE:
         return DEFAULT_LANGUAGE
+    if best == DEFAULT_LANGUAGE and (other := _by_dictionary(tokens)):
+        return other
     if winner != ABSENT and (
         plain_words < _FEWEST_PLAIN_WORDS or function_words >= _CLEAR_SHARE * plain_words
     ):

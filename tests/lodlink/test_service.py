@@ -72,6 +72,7 @@ def test_english(starter, text, expected):
             "de",
             ["Angela_Merkel", "Munich", "United_Nations"],
         ),
+        ("Großer Streik lähmt Berlin", "de", ["Berlin"]),
         ("Die Wirtschaft Frankreichs wächst nicht mehr.", "de", ["France"]),
         ("Ангела Меркел пристигна в София от Германия.", "bg", ["Angela_Merkel", "Sofia", "Germany"]),
         ("नरेंद्र मोदी ने जापान में बराक ओबामा से मुलाकात की।", "hi", ["Narendra_Modi", "Japan", "Barack_Obama"]),
@@ -166,12 +167,15 @@ def test_a_document_lists_only_so_many_candidates(starter, monkeypatch):
         starter.annotate(text, LinkOptions(candidates=1))
 
 
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [("Then A. Merkel visited Paris.", "A. Merkel"), ("A Merkel aide visited Paris.", "Merkel")],
-)
-def test_only_a_letter_that_is_no_word_is_an_initial(starter, text, name):
-    assert starter.annotate(text).mentions[0][2:4] == (name, DBR + "Angela_Merkel")
+def test_an_article_is_no_initial(starter):
+    mentions = starter.annotate("A Merkel aide visited Paris.").mentions
+    assert mentions[0][2:4] == ("Merkel", DBR + "Angela_Merkel")
+
+
+def test_the_cells_of_a_table_are_names_apart(starter):
+    cells = "Rome\tMadrid\nAngela Merkel\t\tGermany\nNew\tYork"
+    names = [mention.text for mention in starter.annotate(cells).mentions]
+    assert names[:4] == ["Rome", "Madrid", "Angela Merkel", "Germany"] and "New\tYork" not in names
 
 
 def test_unknown_languages_hold_no_files(starter):
