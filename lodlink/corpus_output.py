@@ -116,6 +116,8 @@ class ResumableFile(Output):
         self._checkpoint.unlink(missing_ok=True)
 
     def close(self) -> None:
-        if not self._checkpoint.exists():
+        if self._checkpoint.exists():
+            _notices.info("The work so far is in %s. The same command goes on from there.", self._partial)
+        else:
             self._partial.unlink(missing_ok=True)
         self._stream.close()

@@ -13,6 +13,7 @@ _PARSER_MESSAGE = re.compile(r"error at (\d+):(\d+): expected (?:one of )?(.*)",
 _KEYWORDS = re.compile(r"[A-Z_]+(?:,\s[A-Z_]+)*")
 # Among the tokens and character classes that it expected, the parser lists broken rules as sentences.
 _SENTENCE = re.compile(r"(?:^|,\s)([A-Z][A-Za-z]*(?:\s[\w*()-]+){2,})")
+_DOTTED_NAME = re.compile(r"\bdbr:\S+\.\s")
 _SHOWN_CHARS = 30
 
 
@@ -66,4 +67,7 @@ def _reported_mistake(sparql: str, message: re.Match[str]) -> tuple[int, str]:
     unclosed = [
         opening for opening, closing in ("{}", "()", "[]") if keys.count(opening) > keys.count(closing)
     ]
-    return offset, f"a {unclosed[0]!r} is not closed" if unclosed else ""
+    if unclosed:
+        return offset, f"a {unclosed[0]!r} is not closed"
+    is_dotted = _DOTTED_NAME.search(sparql[max(0, offset - 60) : offset + 2])
+    return offset, "a name that ends in a dot needs its whole IRI, between < and >" if is_dotted else ""

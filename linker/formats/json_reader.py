@@ -123,7 +123,9 @@ def _find_text_key(record: dict[str, Any], wanted: str | None) -> str:
         if name in keys:
             return keys[name]
     found = ", ".join(repr(key[:40]) for key in list(record)[:10]) or "none"
-    raise InputError(f'no "{wanted or "text"}" key (found: {found}); name the key with --text-column')
+    raise InputError(
+        f'no "{wanted or "text"}" key (found: {found}); name it with --text-column, or text_column over HTTP'
+    )
 
 
 def _fields(values: dict[str, Any]) -> Fields:

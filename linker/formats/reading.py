@@ -66,7 +66,7 @@ def list_files(paths: Iterable[Path | str], options: ReadOptions = _DEFAULTS) ->
         if not known:
             raise InputError(f"{path} holds no file of a known kind; name the kind with --input-format")
         if len(known) < len(files):
-            _notices.info("%s: %d files of other kinds are left out.", path, len(files) - len(known))
+            _notices.info("%s: files of other kinds that are left out: %d.", path, len(files) - len(known))
         yield from known
 
 

@@ -34,7 +34,9 @@ class Row(NamedTuple):
 
 def read_table(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
     wanted = (options.text_column,) if options.text_column else TEXT_NAMES
-    header, rows = read_rows(stream, wanted, options, "name the text's column with --text-column")
+    header, rows = read_rows(
+        stream, wanted, options, "name the text's column with --text-column, or text_column over HTTP"
+    )
     columns = {column.casefold(): column for column in header.names}
     id_, language, date, url = (columns.get(key, "") for key in ("id", "language", "date", "url"))
     for line, cells in rows:

@@ -13,6 +13,7 @@ from lodcore.errors import InputError
         ("SELECT * {?s ?p ?o} LIMT 3", "column 21, near 'LIMT 3'"),
         ('SELECT * {\n?s ?p "éé" ?x ?y ?z}', "line 2, column 12, near '?x ?y ?z}'"),
         ("SELECT * {?s ?p ?o", "after 'SELECT * {?s ?p ?o': a '{' is not closed"),
+        ("SELECT * {dbr:Chelsea_F.C. ?p ?o}", "ends in a dot needs its whole IRI"),
         ('SELECT * {?s ?p "a b:c}', "the string is not closed"),
         ("SELECT * {?s ?p <http://a b>}", "IRI parsing failed"),
         ("SELECT ?s {?s ?p ?o} GROUP BY ?p", "a variable that is unbound"),
