@@ -9,7 +9,7 @@ from kb.sparql.engine import Engine
 from server.annotate import AnnotationLane
 from server.errors import handle_errors
 from server.gateway import Gateway
-from server.lanes import Lanes
+from server.lanes import Lane, Lanes
 from server.query_lane import QueryLane
 
 if TYPE_CHECKING:
@@ -36,6 +36,6 @@ def create_app(service: "Lodlink") -> Flask:
         app.register_blueprint(import_module(f"server.{name}").blueprint)
     handle_errors(app)
     queries = QueryLane(app.extensions["lodlink.engine"], service.settings)
-    lanes = {"/sparql": queries, "/sparql/": queries, "/annotate": AnnotationLane(service)}
+    lanes: dict[str, Lane] = {"/sparql": queries, "/sparql/": queries, "/annotate": AnnotationLane(service)}
     app.wsgi_app = Gateway(Lanes(app.wsgi_app, lanes, limit), service.settings)  # type: ignore[method-assign]
     return app

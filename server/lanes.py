@@ -8,6 +8,8 @@ from werkzeug import Request
 
 from server.negotiation import CONTENT_TYPES
 
+Lane = Callable[[Request], object]
+
 _HANDED_ON = "lodlink.handed_on"
 
 
@@ -23,7 +25,7 @@ class Lanes:
     def __init__(
         self,
         application: WSGIApplication,
-        lanes: Mapping[str, Callable[[Request], object]],
+        lanes: Mapping[str, Lane],
         max_body_bytes: int,
     ) -> None:
         self._application = application
