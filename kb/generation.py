@@ -7,6 +7,7 @@ import shutil
 import threading
 import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
@@ -100,6 +101,19 @@ class Draft:
     def discard(self) -> None:
         """Publish nothing when the write ends."""
         self.discarded = True
+
+    def read_store_ahead(self) -> None:
+        """Bring the store into the page cache, if it fits. Random reads of a cold one are far slower."""
+        self.store.flush()
+        tables = list(self._working_copy.glob("*.sst"))
+        # RocksDB may be merging some of them away.
+        with suppress(FileNotFoundError), Path(os.devnull).open("wb") as nowhere:
+            if sum(table.stat().st_size for table in tables) < os.sysconf("SC_PHYS_PAGES") * os.sysconf(
+                "SC_PAGE_SIZE"
+            ):
+                for table in tables:
+                    with table.open("rb") as file:
+                        shutil.copyfileobj(file, nowhere)
 
     def close_store(self) -> None:
         """Give back the store's memory. Its next use opens it again."""

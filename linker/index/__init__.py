@@ -38,6 +38,7 @@ def update_index(draft: Draft) -> None:
         logger.info("Compiling the linker's index.")
         from linker.index.compile import compile_base
 
+        draft.read_store_ahead()
         compile_base(draft.store, folder)
     elif touched := list(filter(_may_change_entities, draft.touched)):
         from linker.index.compile import compile_changes
