@@ -85,6 +85,11 @@ def test_aliases_lead_to_the_entity_with_its_classes(linker):
     assert DBO + "Animal" not in linker.entity(DBR + "Angela_Merkel").types
 
 
+def test_a_form_that_two_tables_count_keeps_its_senses_count(linker_of):
+    entries = linker_of(BASE + "ex:entry ll:timesLinked 3, 4 ; ll:timesSeen 6, 40 .").index.names.entries
+    assert set(entries[entries["count"] > 0][["count", "seen"]].tolist()) == {(3, 30)}
+
+
 def test_an_empty_store_compiles(linker_of):
     assert found(linker_of(""), "Paris") == []
 
