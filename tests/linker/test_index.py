@@ -3,6 +3,7 @@ import weakref
 import pytest
 
 from linker.index import compile as compiling
+from linker.index.layout import ANCHOR
 from linker.index.reader import Index
 from linker.linker import Linker
 from linker.model import SHIPPED, Model
@@ -87,7 +88,7 @@ def test_aliases_lead_to_the_entity_with_its_classes(linker):
 
 def test_a_form_that_two_tables_count_keeps_its_senses_count(linker_of):
     entries = linker_of(BASE + "ex:entry ll:timesLinked 3, 4 ; ll:timesSeen 6, 40 .").index.names.entries
-    assert set(entries[entries["count"] > 0][["count", "seen"]].tolist()) == {(3, 30)}
+    assert set(entries[entries["kinds"] & ANCHOR != 0][["count", "seen"]].tolist()) == {(3, 30)}
 
 
 def test_an_empty_store_compiles(linker_of):
