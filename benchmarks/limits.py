@@ -107,7 +107,14 @@ def annotation_cases(server: Server) -> Iterator[Case]:
     yield refused("XML entities", "1000 entities", "rdfxml", xml_with(entities))
     yield refused("XML entity's length", "4096 characters", "rdfxml", xml_with(GROWING, "&e4;"))
     yield record("result, 2 MB of names", "MAX_RESULT_BYTES", "&o=ntriples", text="Berlin. " * 250_000)
-    yield record("listed candidates", "500000 candidates", "&candidates=50&nil=1", text="John, " * 330_000)
+    spans = [{"start": start, "end": start + 6} for start in range(0, 400_000, 8)]
+    yield record(
+        "listed candidates",
+        "250000 candidates",
+        "&candidates=50",
+        text="United, " * len(spans),
+        mentions=spans,
+    )
 
 
 def query_cases(server: Server, hasty: Server) -> Iterator[Case]:

@@ -32,7 +32,7 @@ _SHOWN_COLUMNS = [NAMES.index(score) for score in SCORES]
 # These are kept as the logarithm of 1 plus the score.
 _IS_LOGARITHM = np.isin(list(SCORES), ("uri_frequency", "structural"))
 _MOST_CARRIED = 40
-MOST_LISTED = 500_000
+MOST_LISTED = 250_000
 _NO_PROBABILITIES = np.zeros(0, np.float32)
 
 
