@@ -1,5 +1,7 @@
 """The `lodlink` group: finds each command, and turns errors into one line."""
 
+import atexit
+import gc
 import logging
 from importlib import import_module
 from typing import Any
@@ -59,3 +61,5 @@ def main() -> None:
     notices = logging.getLogger("lodlink")
     notices.handlers = [logging.StreamHandler()]
     notices.setLevel(logging.INFO)
+    # Collecting numba's objects on the way out would take an eighth of a short run.
+    atexit.register(gc.freeze)

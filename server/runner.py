@@ -1,5 +1,6 @@
 """The production server: granian, with one warm application in each of its processes."""
 
+import atexit
 import gc
 import logging
 import multiprocessing
@@ -83,6 +84,8 @@ class _Start:
     failures: "SimpleQueue[Exception]"
 
     def application(self) -> WSGIApplication:
+        # granian's threads abort the process if they wake while Python is being taken down.
+        atexit.register(os._exit, 0)
         exit_with_parent()
         _notices.addHandler(logging.StreamHandler())
         _notices.setLevel(logging.INFO if self.first.acquire(block=False) else logging.WARNING)
