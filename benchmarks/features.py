@@ -207,7 +207,7 @@ class Features:
 
     def _load(self, is_large: bool) -> Ways:
         lines, path = [], self._path(".nt")
-        for number in islice(self._numbers, 10_000 if is_large else 3):
+        for number in islice(self._numbers, 3000 if is_large else 3):
             firm = f"<http://example.org/firm/{number}>"
             lines += [
                 f'{firm} <{RDFS}label> "{generate.name(number)}"@en .\n',
