@@ -9,22 +9,25 @@ from tempfile import TemporaryDirectory
 
 from lodcore.compiled import code_folder
 
+# Its tables are empty, and leave the making of the English ones to the other core.
+_NO_LANGUAGE = "und"
+
 
 @contextmanager
-def compiling_meanwhile() -> Iterator[None]:
-    """Run a block beside the compiler, unless the loops are compiled or being compiled."""
+def compiling_meanwhile() -> Iterator[bool]:
+    """Run a block beside the compiler, unless the loops are compiled or being compiled. Yield if it runs."""
     claim = code_folder("linker") / "warm-up"
     try:
         claim.mkdir(parents=True)
     except FileExistsError:
-        yield
+        yield False
         return
     # If it fails, the loops are compiled when they are first called, as they would be without it.
     compiler = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
     try:
-        yield
+        yield True
         compiler.wait()
     finally:
         compiler.kill()
@@ -35,7 +38,7 @@ def _link_against_nothing() -> None:
     from linker.index.arrays import Arrays
     from linker.index.layout import TOPICS
     from linker.index.reader import Index
-    from linker.languages import DEFAULT_LANGUAGE, load_language
+    from linker.languages import load_language
     from linker.linker import Linker
     from linker.model import SHIPPED, Model
     from linker.options import LinkOptions
@@ -53,7 +56,7 @@ def _link_against_nothing() -> None:
     with TemporaryDirectory() as folder:
         arrays.save(Path(folder, "index"))
         index = Index(Path(folder, "index"))
-        passage = prepare(code_points("Name"), tokenize("Name"), load_language(DEFAULT_LANGUAGE))
+        passage = prepare(code_points("Name"), tokenize("Name"), load_language(_NO_LANGUAGE))
         passes = Passes(passage, find_spots(passage, index), index)
         first, model = passes.first(), Model.load(SHIPPED)
         passes.second(first, select(model.kind, model.first_pass, first.matrix, first.bounds))

@@ -4,7 +4,7 @@ from kb.generation import Generation
 from lexicon_rdf.sentiment import Sentiment
 from linker.index import index_folder
 from linker.index.reader import Index
-from linker.languages import language_code
+from linker.languages import DEFAULT_LANGUAGE, language_code, load_language
 from linker.languages.detection import detect_language
 from linker.linker import Linker
 from linker.model import Model
@@ -18,6 +18,12 @@ class Annotator:
         self.generation = generation
         self.linker = Linker(Index(index_folder(generation.folder)), model)
         self._sentiment = Sentiment(generation)
+
+    def warm_up(self) -> None:
+        """Make all that a first English text needs, except the linker's loops."""
+        text, tokens = "Good", tokenize("Good")
+        load_language(DEFAULT_LANGUAGE)
+        self._sentiment.score(Document(text, language=detect_language(text, tokens)), tokens)
 
     def annotate(
         self,

@@ -116,10 +116,13 @@ class Lodlink:
         from lodlink.annotator import Annotator
 
         with self._opening:
-            with compiling_meanwhile():
+            with compiling_meanwhile() as is_compiling:
                 if not is_current(index_folder(self.kb.current().folder)):
                     self.kb.refresh()
-            generation = self.kb.current()
-            if self._opened is None or self._opened.generation is not generation:
-                self._opened = Annotator(generation, self._model)
-            return self._opened
+                generation, opened = self.kb.current(), self._opened
+                if opened is None or opened.generation is not generation:
+                    opened = Annotator(generation, self._model)
+                if is_compiling:
+                    opened.warm_up()
+            self._opened = opened
+            return opened
