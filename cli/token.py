@@ -21,7 +21,7 @@ def command(kb: Path | None, renew: bool) -> None:
       curl -H "Authorization: Bearer $(lodlink token)" http://127.0.0.1:8000/documents
     """
     from kb.knowledge_base import KnowledgeBase
-    from kb.owner_token import make_token, read_token
+    from kb.owner_token import ensure_token, make_token
 
     folder = KnowledgeBase(kb).folder
-    click.echo(make_token(folder) if renew else read_token(folder) or make_token(folder))
+    click.echo(make_token(folder) if renew else ensure_token(folder))

@@ -1,5 +1,7 @@
 """The secret by which a server knows the owner of a knowledge base."""
 
+import fcntl
+import os
 import secrets
 from pathlib import Path
 
@@ -23,3 +25,14 @@ def make_token(folder: Path) -> str:
     with replacing(folder / _FILE, private=True) as draft:
         draft.write_text(token + "\n")
     return token
+
+
+def ensure_token(folder: Path) -> str:
+    """Return the token, making it if there is none. Callers that come at once all get the same."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return read_token(folder) or make_token(folder)
+    finally:
+        os.close(lock)

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import requests
 
-from kb.owner_token import make_token, read_token
+from kb.owner_token import ensure_token
 
 LODLINK = [sys.executable, "-c", "from cli.main import main; main(prog_name='lodlink')"]
 START_LIMIT_S = 180
@@ -29,7 +29,7 @@ class Server:
 
     @property
     def token(self):
-        return read_token(self.kb) or make_token(self.kb)
+        return ensure_token(self.kb)
 
     def request(self, method, path, *, owner=False, headers=None, **options):
         authorization = {"Authorization": f"Bearer {self.token}"} if owner else {}
