@@ -21,7 +21,7 @@ from kb.generation import Draft, Generation
 from lodcore.errors import StorageError
 from lodcore.files import sync
 
-__all__ = ["FORMAT", "POINTER", "Draft", "Generation", "KnowledgeBase"]
+__all__ = ["FORMAT", "POINTER", "Draft", "Generation", "KnowledgeBase", "locked"]
 
 FORMAT = 1
 POINTER = "lodlink.json"
@@ -162,7 +162,7 @@ class KnowledgeBase:
                     raise StorageError(f"Generation {number} is missing from {self.folder}") from None
 
     def _writer_lock(self) -> AbstractContextManager[None]:
-        return _locked(self._generations, f"Waiting for another write to {self.folder} to end")
+        return locked(self._generations, f"Waiting for another write to {self.folder} to end")
 
     def _tidy(self) -> None:
         """Remove abandoned drafts, and the generations that no reader holds."""
@@ -175,7 +175,7 @@ class KnowledgeBase:
             raise StorageError(f"{self._pointer} is missing: put it back, or remove {self._generations}")
         for path in paths:
             if path.name.isdecimal() and path.name != latest:
-                with suppress(BlockingIOError), _locked(path):
+                with suppress(BlockingIOError), locked(path):
                     # Renamed first, so that no reader can open a half-removed generation.
                     path = path.rename(path.with_name(f"draft-{path.name}"))
             if path.name.startswith("draft-"):
@@ -204,7 +204,7 @@ class KnowledgeBase:
 
 
 @contextmanager
-def _locked(folder: Path, waiting_notice: str | None = None) -> Iterator[None]:
+def locked(folder: Path, waiting_notice: str | None = None) -> Iterator[None]:
     """Hold a folder alone. Without a notice to give while waiting, fail if it is held."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:

@@ -1,10 +1,9 @@
 """The secret by which a server knows the owner of a knowledge base."""
 
-import fcntl
-import os
 import secrets
 from pathlib import Path
 
+from kb.knowledge_base import locked
 from lodcore.files import replacing
 
 _FILE = "token"
@@ -30,9 +29,5 @@ def make_token(folder: Path) -> str:
 def ensure_token(folder: Path) -> str:
     """Return the token, making it if there is none. Callers that come at once all get the same."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder, "Waiting for another process to make the token"):
         return read_token(folder) or make_token(folder)
-    finally:
-        os.close(lock)
