@@ -12,20 +12,21 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from linker import experiments, features
-from linker.evaluation import Tally
-from linker.formats.gold import Gold, read_gold
-from linker.index.answers import Answers, Columns
-from linker.index.arrays import Arrays
-from linker.index.compile import compile_answers
-from linker.index.reader import Index
-from linker.linker import Linker
-from linker.model import Model
-from linker.training.augment import detokenised, recased
-from linker.training.fit import fit_selectors, fit_taggers
-from linker.training.recipe import Indexes, poorer_indexes, training_examples
-from linker.training.tagger import common_words
 from lodlink import LinkOptions, Lodlink
+from lodlink.documents.gold import Gold, read_gold
+from lodlink.linker.evaluation import experiments
+from lodlink.linker.evaluation.metrics import Tally
+from lodlink.linker.index.answers import Answers, Columns
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.compile import compile_answers
+from lodlink.linker.index.reader import Index
+from lodlink.linker.linker import Linker
+from lodlink.linker.model import Model
+from lodlink.linker.ranking import features
+from lodlink.linker.training.augment import detokenised, recased
+from lodlink.linker.training.fit import fit_selectors, fit_taggers
+from lodlink.linker.training.recipe import Indexes, poorer_indexes, training_examples
+from lodlink.linker.training.tagger import common_words
 
 ENGLISH = ("train/aida-train", "train/brian", "train/neel2014-train")
 SCARCE = ("train/yodie-train", "dev/news100-de", "dev/slavicner-bg", "dev/qald9-hi")

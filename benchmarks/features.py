@@ -22,18 +22,18 @@ from benchmarks.inputs import (
     words_in,
     write_lexicons,
 )
-from lexicon_rdf.merge import merge
-from lexicon_rdf.merged_file import write_lexicon
-from lexicon_rdf.readers import read_sources
-from linker.formats.writer import WriteOptions
-from linker.formats.writing import OUTPUT_FORMATS
-from lodcore.document import Document
 from lodlink import Lodlink
-from lodlink.corpus import annotate_corpus
-from lodlink.corpus_job import Job
-from ontology.iri import split_resource
-from ontology.vocab import DBO, DBR, RDF, RDFS
-from server.negotiation import MEDIA_TYPES
+from lodlink.core.document import Document
+from lodlink.corpus.job import Job
+from lodlink.corpus.run import annotate_corpus
+from lodlink.documents.writers.formats import OUTPUT_FORMATS
+from lodlink.documents.writers.writer import WriteOptions
+from lodlink.lexicon_rdf.readers.sources import read_sources
+from lodlink.lexicon_rdf.sentimerge.merge import merge
+from lodlink.lexicon_rdf.sentimerge.merged_file import write_lexicon
+from lodlink.ontology.iri import split_resource
+from lodlink.ontology.vocab import DBO, DBR, RDF, RDFS
+from lodlink.server.http.negotiation import MEDIA_TYPES
 
 _LARGE_WORDS = 100_000
 _OPENREFINE_BATCH = 10

@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 from xopen import xopen
 
-from lodcore.files import open_text
-from ontology.iri import resource_iri
-from ontology.vocab import DBO, OWL, RDF, RDFS
+from lodlink.core.files import open_text
+from lodlink.ontology.iri import resource_iri
+from lodlink.ontology.vocab import DBO, OWL, RDF, RDFS
 
 ENTITIES = 850_000
 # Rows for each entity, as in the reference. Its Hindi facts are counted among the facts.

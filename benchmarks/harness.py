@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import click
 
-from lodcore.files import link_tree
+from lodlink.core.files import link_tree
 from tests.serving import LODLINK
 
 DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.harness import DATA
-from linker.formats.gold import read_gold
-from linker.formats.writing import write_documents
-from lodcore.document import Document
-from server.negotiation import MEDIA_TYPES
+from lodlink.core.document import Document
+from lodlink.documents.gold import read_gold
+from lodlink.documents.writers.formats import write_documents
+from lodlink.server.http.negotiation import MEDIA_TYPES
 
 # Profiling was done on dev/aida-testa and train/neel2014-train.
 CORPORA = {

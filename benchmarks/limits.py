@@ -22,16 +22,16 @@ import click
 import psutil
 import requests
 
-from lodcore.settings import MIB, Settings
-from tests.kb.test_syntax import GROWING, RDF_XML, xml_with
-from tests.linker.posts.test_pages import running_site
+from lodlink.core.settings import MIB, Settings
+from tests.core.test_rdf_syntax import GROWING, RDF_XML, xml_with
+from tests.documents.posts.test_pages import running_site
 from tests.server.sparql.test_limits import CROSS_PRODUCT, GLUTTON, RUNAWAY
 from tests.serving import LODLINK, Server, running_server
 
 # No command fetches from loopback, so the download is called directly.
 DOWNLOAD = """
 import sys
-from linker.posts.download import RemoteError, Settings, download
+from lodlink.documents.posts.download import RemoteError, Settings, download
 try:
     page = download(sys.argv[1], Settings(fetch_time_limit_s=1), lambda address: address == "127.0.0.1")
 except RemoteError as error:

@@ -15,10 +15,10 @@ import psutil
 
 from benchmarks.harness import DATA, kb_option, run_command, seconds_of
 from benchmarks.inputs import CORPORA, documents_of, texts_of, words_in
-from linker.evaluation import Tally
-from linker.formats.gold import read_gold
-from linker.formats.writing import write_documents
 from lodlink import Lodlink
+from lodlink.documents.gold import read_gold
+from lodlink.documents.writers.formats import write_documents
+from lodlink.linker.evaluation.metrics import Tally
 from tests.serving import LODLINK
 
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from benchmarks.harness import run_command
-from kb.info import describe
-from kb.knowledge_base import KnowledgeBase
+from lodlink.kb.info import describe
+from lodlink.kb.store.knowledge_base import KnowledgeBase
 
 
 @click.command(help=__doc__)

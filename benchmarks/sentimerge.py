@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DATA
-from lexicon_rdf.builtin import builtin_lexicon
-from lexicon_rdf.evaluation import Result, evaluate, sentence_scores
-from lexicon_rdf.gold import RatedSentences, read_gold
-from lexicon_rdf.lexicon import Lexicon
-from lexicon_rdf.merge import merge
-from lexicon_rdf.merged_file import read_lexicon
-from lexicon_rdf.readers import read_sources
+from lodlink.lexicon_rdf.builtin import builtin_lexicon
+from lodlink.lexicon_rdf.evaluation import Result, evaluate, sentence_scores
+from lodlink.lexicon_rdf.lexicon import Lexicon
+from lodlink.lexicon_rdf.readers.gold import RatedSentences, read_gold
+from lodlink.lexicon_rdf.readers.sources import read_sources
+from lodlink.lexicon_rdf.sentimerge.merge import merge
+from lodlink.lexicon_rdf.sentimerge.merged_file import read_lexicon
 
 POLART, CLUES_2011, CLUES_2012, SENTIWS = "polart*", "*Clues-Prob*", "*Clues-*-Lemma*", "SentiWS_v1.8c*"
 

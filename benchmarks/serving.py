@@ -13,8 +13,8 @@ import click
 
 from benchmarks.harness import Call, Client, Throughput, kb_option, run_wrk, seconds_of
 from benchmarks.inputs import documents_of, texts_of, words_in
-from linker.formats.writing import write_documents
 from lodlink import Lodlink
+from lodlink.documents.writers.formats import write_documents
 from tests.serving import Server, running_server
 
 ARTICLES = 300

@@ -13,10 +13,10 @@ import spacy
 from spacy.kb import InMemoryLookupKB
 from spacy.training import Example
 
-from linker.formats.gold import read_gold
-from linker.index.layout import TOPICS
-from linker.linker import Linker
-from lodcore.document import Mention
+from lodlink.core.document import Mention
+from lodlink.documents.gold import read_gold
+from lodlink.linker.index.layout import TOPICS
+from lodlink.linker.linker import Linker
 
 CANDIDATES = 10
 EPOCHS = 2

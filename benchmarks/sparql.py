@@ -19,9 +19,9 @@ import requests
 
 from benchmarks.harness import DATA, run_wrk
 from benchmarks.sparql_peers import GRAPH, Endpoint, oxigraph, virtuoso
-from lodcore.files import open_text
+from lodlink.core.files import open_text
+from lodlink.ontology.vocab import DBO, RDFS
 from lodlink.service import Lodlink
-from ontology.vocab import DBO, RDFS
 from tests.serving import running_server
 
 JSON = "application/sparql-results+json"

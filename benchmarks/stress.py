@@ -24,7 +24,7 @@ import requests
 from benchmarks.harness import kb_option, scratch_copy
 from benchmarks.inputs import CORPORA, texts_of
 from lodlink import Lodlink
-from ontology.vocab import DBR
+from lodlink.ontology.vocab import DBR
 from tests.serving import Server, descendants, running_server
 
 JSON = {"Accept": "application/json"}

@@ -17,7 +17,7 @@ import psutil
 import requests
 
 from benchmarks.harness import kb_option, scratch_copy
-from ontology.vocab import DBR
+from lodlink.ontology.vocab import DBR
 from tests.serving import Server, descendants, running_server
 
 JSON = {"Accept": "application/json"}

@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Store, parse
 
-from kb.knowledge_base import KnowledgeBase
-from kb.quads import add_quads
-from lodcore.errors import NotFoundError
-from ontology.iri import decode_segment, mint
-from ontology.vocab import DCT, LL, NIF, PROV, RDF
+from lodlink.core.errors import NotFoundError
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.kb.store.quads import add_quads
+from lodlink.ontology.iri import decode_segment, mint
+from lodlink.ontology.vocab import DCT, LL, NIF, PROV, RDF
 
 ALL_DOCUMENTS = NamedNode(mint("graph", "documents"))
 PUBLISHED_DOCUMENTS = NamedNode(mint("graph", "published"))

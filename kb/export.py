@@ -14,17 +14,17 @@ from pyoxigraph import DefaultGraph, NamedNode, RdfFormat, parse
 from xopen import xopen
 from xxhash import xxh3_128_hexdigest
 
-from kb.catalogue import Source, records_folder
-from kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
-from kb.generation import Generation
-from kb.lines import Lines, Mask, find_in, hashes_of, join, select, to_lines
-from kb.readers.file import COMPRESSED, InputFile, extension_of
-from kb.record import Record
-from kb.sources import Change, read_claims
-from kb.syntax import check_triple_terms, one_line
-from lodcore.errors import InputError, NotAcceptableError
-from lodcore.files import replacing
-from ontology.vocab import PREFIXES
+from lodlink.core.errors import InputError, NotAcceptableError
+from lodlink.core.files import COMPRESSED, replacing
+from lodlink.core.rdf_syntax import check_triple_terms, one_line
+from lodlink.kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.loading.lines import Lines, Mask, find_in, hashes_of, join, select, to_lines
+from lodlink.kb.loading.readers.file import InputFile, extension_of
+from lodlink.kb.loading.record import Record
+from lodlink.kb.loading.sources import Change, read_claims
+from lodlink.kb.store.catalogue import Source, records_folder
+from lodlink.kb.store.generation import Generation
+from lodlink.ontology.vocab import PREFIXES
 
 HEADER = b"# lodlink export, format "
 _FORMAT = b"1"

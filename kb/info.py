@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from kb.catalogue import Source
-from kb.knowledge_base import FORMAT, KnowledgeBase
+from lodlink.kb.store.catalogue import Source
+from lodlink.kb.store.knowledge_base import FORMAT, KnowledgeBase
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import xxhash
 
-from lodcore.errors import StorageError
+from lodlink.core.errors import StorageError
 
 if TYPE_CHECKING:
     from pyoxigraph import Triple
 
-    from lexicon_rdf.lexicon import Lexicon
+    from lodlink.lexicon_rdf.lexicon import Lexicon
 
 NAME = "built-in"
 _FORMAT = 1
@@ -50,9 +50,9 @@ def _paths(language: str) -> dict[str, Path]:
 @cache
 def builtin_lexicon(language: str) -> "Lexicon":
     """Return the built-in lexicon of one of `LANGUAGES`."""
-    from lexicon_rdf.lexicon import Source
-    from lexicon_rdf.merge import merge
-    from lexicon_rdf.readers import read_source
+    from lodlink.lexicon_rdf.lexicon import Source
+    from lodlink.lexicon_rdf.readers.sources import read_source
+    from lodlink.lexicon_rdf.sentimerge.merge import merge
 
     sources = [read_source(name, [path]) for name, path in _paths(language).items()]
     if language == "en":
@@ -76,7 +76,7 @@ def fingerprint() -> str:
 
 def triples() -> Iterator["Triple"]:
     """Return the built-in lexicons as OntoLex, for the starter knowledge base."""
-    from lexicon_rdf.publish import store_triples
+    from lodlink.lexicon_rdf.rdf.publish import store_triples
 
     for language, files in _FILES.items():
         credit = "; ".join(credit for *_, credit in files.values())

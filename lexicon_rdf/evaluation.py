@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicon_rdf.gold import Gold, LabelledWords, RatedSentences, RatedWords
-from lexicon_rdf.lexicon import ANY_PART_OF_SPEECH, Floats, Lexicon, Word
-from lodcore.document import NEUTRAL_BELOW, Document
+from lodlink.core.document import NEUTRAL_BELOW, Document
+from lodlink.lexicon_rdf.lexicon import ANY_PART_OF_SPEECH, Floats, Lexicon, Word
+from lodlink.lexicon_rdf.readers.gold import Gold, LabelledWords, RatedSentences, RatedWords
 
 MERGED, MAJORITY = "merged", "majority vote"
 """The strength below which a text's opinion is published as neutral."""
@@ -126,9 +126,9 @@ def _correlation(name: str, scores: Floats, ratings: Floats, **figures: float) -
 
 def sentence_scores(lexicon: Lexicon, texts: Sequence[str]) -> Floats:
     """Return the polarity that annotation with this lexicon gives each text, when it links no names."""
-    from lexicon_rdf.phrases import compile_phrases
-    from lexicon_rdf.scorer import Scorer
-    from lodcore.tokens import tokenize
+    from lodlink.core.tokens import tokenize
+    from lodlink.lexicon_rdf.sentiment.phrases import compile_phrases
+    from lodlink.lexicon_rdf.sentiment.scorer import Scorer
 
     scorer = Scorer(compile_phrases(lexicon), lexicon.language)
     opinions = (scorer.score(Document(text), tokenize(text)).opinion for text in texts)

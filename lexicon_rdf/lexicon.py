@@ -98,7 +98,7 @@ class Lexicon:
     @cached_property
     def threshold(self) -> float:
         """The strength up to which a word counts as neutral."""
-        from lexicon_rdf.density import neutral_threshold
+        from lodlink.lexicon_rdf.sentimerge.density import neutral_threshold
 
         return 0.0 if self.is_scaled else neutral_threshold(self.sentiment)
 

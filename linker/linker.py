@@ -5,28 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linker.context import choose
-from linker.decoding import as_given, decode
-from linker.features import NAMES, SCORES
-from linker.index.reader import Index
-from linker.languages import DEFAULT_LANGUAGE, load_language
-from linker.mentions import Biography, likely_mentions, trust_concepts
-from linker.model import Model
-from linker.options import LinkOptions
-from linker.passage import prepare
-from linker.passes import Passes, Scored, believe_own_names
-from linker.search import search
-from linker.selectors import select
-from linker.spotting import find_spots
-from linker.tagger import span_features, tag
-from linker.windows import Window, split_document
-from lodcore.compiled import Array
-from lodcore.document import Candidate, Document, Mention
-from lodcore.errors import InputError, LimitError
-from lodcore.hashing import ABSENT
-from ontology.classes import class_iri
-from ontology.iri import respell
-from ontology.vocab import DBO
+from lodlink.core.compiled import Array
+from lodlink.core.document import Candidate, Document, Mention
+from lodlink.core.errors import InputError, LimitError
+from lodlink.core.hashing import ABSENT
+from lodlink.linker.entity_search import search
+from lodlink.linker.index.reader import Index
+from lodlink.linker.mentions.rules import Biography, likely_mentions, trust_concepts
+from lodlink.linker.mentions.spotter import find_spots
+from lodlink.linker.mentions.tagger import span_features, tag
+from lodlink.linker.model import Model
+from lodlink.linker.options import LinkOptions
+from lodlink.linker.ranking.context import choose
+from lodlink.linker.ranking.decoding import as_given, decode
+from lodlink.linker.ranking.features import NAMES, SCORES
+from lodlink.linker.ranking.scoring import Passes, Scored, believe_own_names
+from lodlink.linker.ranking.selectors import select
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE, load_language
+from lodlink.linker.text.passage import prepare
+from lodlink.linker.text.windows import Window, split_document
+from lodlink.ontology.classes import class_iri
+from lodlink.ontology.iri import respell
+from lodlink.ontology.vocab import DBO
 
 _SHOWN_COLUMNS = [NAMES.index(score) for score in SCORES]
 # These are kept as the logarithm of 1 plus the score.

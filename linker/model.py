@@ -9,11 +9,11 @@ from zipfile import BadZipFile
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from linker.features import NAMES
-from linker.selectors import Selector
-from linker.tagger import Tagger
-from lodcore.errors import InputError
-from lodcore.files import replacing
+from lodlink.core.errors import InputError
+from lodlink.core.files import replacing
+from lodlink.linker.mentions.tagger import Tagger
+from lodlink.linker.ranking.features import NAMES
+from lodlink.linker.ranking.selectors import Selector
 
 SHIPPED = Path(__file__).with_name("model.npz")
 _FORMAT = 1

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lodcore.errors import InputError
+from lodlink.core.errors import InputError
 
 MAX_CANDIDATES = 50
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lodcore.compiled import code_folder
+from lodlink.core.compiled import code_folder
 
 # Its tables are empty, and leave the making of the English ones to the other core.
 _NO_LANGUAGE = "und"
@@ -35,19 +35,19 @@ def compiling_meanwhile() -> Iterator[bool]:
 
 def _link_against_nothing() -> None:
     """An empty index has the types of any other, so every step compiles on it."""
-    from linker.index.arrays import Arrays
-    from linker.index.layout import TOPICS
-    from linker.index.reader import Index
-    from linker.languages import load_language
-    from linker.linker import Linker
-    from linker.model import SHIPPED, Model
-    from linker.options import LinkOptions
-    from linker.passage import prepare
-    from linker.passes import Passes
-    from linker.selectors import select
-    from linker.spotting import find_spots
-    from lodcore.document import Document, Mention
-    from lodcore.tokens import code_points, tokenize
+    from lodlink.core.document import Document, Mention
+    from lodlink.core.tokens import code_points, tokenize
+    from lodlink.linker.index.arrays import Arrays
+    from lodlink.linker.index.layout import TOPICS
+    from lodlink.linker.index.reader import Index
+    from lodlink.linker.linker import Linker
+    from lodlink.linker.mentions.spotter import find_spots
+    from lodlink.linker.model import SHIPPED, Model
+    from lodlink.linker.options import LinkOptions
+    from lodlink.linker.ranking.scoring import Passes
+    from lodlink.linker.ranking.selectors import select
+    from lodlink.linker.text.languages import load_language
+    from lodlink.linker.text.passage import prepare
 
     arrays = Arrays()
     arrays.figures["anchor_units"] = {}

@@ -1,16 +1,16 @@
 """Linking and sentiment by one generation. It imports numba, so it is imported only when it is needed."""
 
-from kb.generation import Generation
-from lexicon_rdf.sentiment import Sentiment
-from linker.index import index_folder
-from linker.index.reader import Index
-from linker.languages import DEFAULT_LANGUAGE, language_code, load_language
-from linker.languages.detection import detect_language
-from linker.linker import Linker
-from linker.model import Model
-from linker.options import LinkOptions
-from lodcore.document import Document
-from lodcore.tokens import tokenize
+from lodlink.core.document import Document
+from lodlink.core.tokens import tokenize
+from lodlink.kb.store.generation import Generation
+from lodlink.lexicon_rdf.sentiment.analyser import Sentiment
+from lodlink.linker.index import index_folder
+from lodlink.linker.index.reader import Index
+from lodlink.linker.linker import Linker
+from lodlink.linker.model import Model
+from lodlink.linker.options import LinkOptions
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE, language_code, load_language
+from lodlink.linker.text.languages.detection import detect_language
 
 
 class Annotator:

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-import kb.documents
-from linker.formats.identity import with_distinct_ids
-from linker.formats.nif_reader import NifOrigin
-from linker.formats.nif_writer import NifWriter
-from linker.formats.records import Record
-from linker.formats.writer import WriteOptions, document_iri
-from lodcore.document import Document
-from ontology.iri import mint
-from ontology.vocab import BASE
+from lodlink.core.document import Document
+from lodlink.documents.identity import with_distinct_ids
+from lodlink.documents.nif.reader import NifOrigin
+from lodlink.documents.nif.writer import NifWriter
+from lodlink.documents.readers.records import Record
+from lodlink.documents.writers.writer import WriteOptions, document_iri
+from lodlink.kb import documents as kept
+from lodlink.ontology.iri import mint
+from lodlink.ontology.vocab import BASE
 
 if TYPE_CHECKING:
     from lodlink.service import Lodlink
@@ -67,5 +67,5 @@ class Keeper:
             self.commit()
 
     def commit(self) -> None:
-        kb.documents.keep(self._kb, self.waiting)
+        kept.keep(self._kb, self.waiting)
         self.waiting, self._size = {}, 0

@@ -6,27 +6,27 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from kb.knowledge_base import Draft, KnowledgeBase
-from lexicon_rdf import builtin
-from linker.index import index_folder, is_current, update_index
-from linker.options import LinkOptions
-from lodcore.document import Document, Expansion, Mention
-from lodcore.errors import InputError, LimitError
-from lodcore.settings import Settings
+from lodlink.core.document import Document, Expansion, Mention
+from lodlink.core.errors import InputError, LimitError
+from lodlink.core.settings import Settings
+from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
+from lodlink.lexicon_rdf import builtin
+from lodlink.linker.index import index_folder, is_current, update_index
+from lodlink.linker.options import LinkOptions
 
 if TYPE_CHECKING:
-    from kb.load import LoadReport
-    from kb.sparql.engine import Engine
-    from linker.linker import Linker
-    from linker.model import Model
     from lodlink.annotator import Annotator
+    from lodlink.kb.loading.load import LoadReport
+    from lodlink.kb.sparql.engine import Engine
+    from lodlink.linker.linker import Linker
+    from lodlink.linker.model import Model
 
 DEFAULT_OPTIONS = LinkOptions()
 
 
 def derive(draft: Draft) -> None:
     """Bring everything that is compiled from the store up to date, before a generation is published."""
-    from lexicon_rdf.sentiment import update_lexicons
+    from lodlink.lexicon_rdf.sentiment.analyser import update_lexicons
 
     update_index(draft)
     update_lexicons(draft)
@@ -60,8 +60,8 @@ class Lodlink:
 
     def load(self, paths: Iterable[str | Path] | str | Path, **options: Any) -> "LoadReport":
         """Add files and folders to the knowledge base. The options are those of `lodlink load`."""
-        from kb.load import load
-        from lexicon_rdf.publish import LEXICON_READER
+        from lodlink.kb.loading.load import load
+        from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
 
         return load(
             self.kb, [paths] if isinstance(paths, str | Path) else paths, readers=(LEXICON_READER,), **options
@@ -87,13 +87,13 @@ class Lodlink:
 
     @cached_property
     def _engine(self) -> "Engine":
-        from kb.sparql.engine import Engine
+        from lodlink.kb.sparql.engine import Engine
 
         return Engine(self.kb, self.settings)
 
     @cached_property
     def _model(self) -> "Model":
-        from linker.model import SHIPPED, Model
+        from lodlink.linker.model import SHIPPED, Model
 
         return Model.load(Path(self.settings.model) if self.settings.model else SHIPPED)
 
@@ -112,8 +112,8 @@ class Lodlink:
         opened = self._opened
         if opened is not None and opened.generation is self.kb.current():
             return opened
-        from linker.warm_up import compiling_meanwhile
         from lodlink.annotator import Annotator
+        from lodlink.linker.warm_up import compiling_meanwhile
 
         with self._opening:
             with compiling_meanwhile() as is_compiling:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from types import MappingProxyType
 
-from ontology.vocab import DBO, FOAF, OWL, PREFIXES, SCHEMA
+from lodlink.ontology.vocab import DBO, FOAF, OWL, PREFIXES, SCHEMA
 
 COARSE_CLASSES = ("unknown", "person", "country", "place", "team", "organisation", "event", "work", "other")
 
@@ -14,7 +14,7 @@ _NAMESPACES = {**PREFIXES, "dbpedia": DBO, "org": _ORG}
 
 
 def _read_tree() -> dict[str, str]:
-    lines = files("ontology").joinpath("classes.txt").read_text(encoding="utf-8").splitlines()
+    lines = files("lodlink.ontology").joinpath("classes.txt").read_text(encoding="utf-8").splitlines()
     families = (line.split(": ") for line in lines if line and not line.startswith("#"))
     return {
         DBO + child: _THING if parent == "Thing" else DBO + parent

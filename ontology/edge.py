@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ontology.vocab import BASE, NIF, PREFIXES, XSD
+from lodlink.ontology.vocab import BASE, NIF, PREFIXES, XSD
 
 LOCAL_BASE = "http://127.0.0.1:8000/"
 """The public base where neither a setting nor a request gives one: that of a default server."""

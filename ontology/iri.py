@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote, unquote
 
-from ontology.vocab import BASE, DBR
+from lodlink.ontology.vocab import BASE, DBR
 
 NIL_NAMESPACE = "http://aksw.org/notInWiki/"
 

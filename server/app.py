@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING
 
 from flask import Flask
 
-from kb.sparql.engine import Engine
-from server.annotate import AnnotationLane
-from server.errors import handle_errors
-from server.gateway import Gateway
-from server.lanes import Lane, Lanes
-from server.query_lane import QueryLane
+from lodlink.kb.sparql.engine import Engine
+from lodlink.server.annotation.routes import AnnotationLane
+from lodlink.server.http.errors import handle_errors
+from lodlink.server.http.gateway import Gateway
+from lodlink.server.http.lanes import Lane, Lanes
+from lodlink.server.sparql.query_lane import QueryLane
 
 if TYPE_CHECKING:
     from lodlink.service import Lodlink
 
 # Each module has a `blueprint`.
 ROUTES = (
-    "health", "sparql", "graph_store", "documents", "signin", "annotate", "spotlight",
-    "linked.routes", "reconcile.routes", "pages.rendering", "pages.workbench", "openapi",
+    "health", "sparql.routes", "sparql.graph_store", "documents", "auth.signin", "annotation.routes",
+    "spotlight.routes", "linked.routes", "reconcile.routes", "pages.rendering", "pages.workbench", "openapi",
 )  # fmt: skip
 
 
 def create_app(service: "Lodlink") -> Flask:
     """Return the WSGI application that publishes a service."""
-    app = Flask("server")
+    app = Flask("lodlink.server")
     limit = service.settings.max_body_bytes
     app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
     # Two slashes in a row can be part of a resource's name.
@@ -33,7 +33,7 @@ def create_app(service: "Lodlink") -> Flask:
     app.extensions["lodlink.engine"] = Engine(service.kb, service.settings)
     app.extensions["lodlink.page_engine"] = Engine(service.kb, service.settings)
     for name in ROUTES:
-        app.register_blueprint(import_module(f"server.{name}").blueprint)
+        app.register_blueprint(import_module(f"lodlink.server.{name}").blueprint)
     handle_errors(app)
     queries = QueryLane(app.extensions["lodlink.engine"], service.settings)
     lanes: dict[str, Lane] = {"/sparql": queries, "/sparql/": queries, "/annotate": AnnotationLane(service)}

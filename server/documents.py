@@ -2,9 +2,9 @@
 
 from flask import Blueprint, Response, jsonify, request
 
-from kb import documents
-from lodcore.errors import InputError
-from server import context
+from lodlink.core.errors import InputError
+from lodlink.kb import documents
+from lodlink.server.http import context
 
 blueprint = Blueprint("documents", __name__)
 

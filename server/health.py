@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from flask import Blueprint, Response, jsonify
 
-from server import context
+from lodlink.server.http import context
 
 blueprint = Blueprint("health", __name__)
 _VERSION = version("lodlink")

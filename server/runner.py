@@ -17,10 +17,10 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from kb.sparql.engine import public_edge
-from lodcore.errors import InputError, LodlinkError
-from lodcore.processes import exit_with_parent
-from lodcore.settings import Settings
+from lodlink.core.errors import InputError, LodlinkError
+from lodlink.core.processes import exit_with_parent
+from lodlink.core.settings import Settings
+from lodlink.kb.sparql.engine import public_edge
 
 if TYPE_CHECKING:
     from multiprocessing.queues import SimpleQueue
@@ -101,8 +101,8 @@ class _Start:
                 signal.pause()
 
     def _warm_application(self) -> WSGIApplication:
+        from lodlink.server.app import create_app
         from lodlink.service import Lodlink
-        from server.app import create_app
 
         service = Lodlink(self.kb, self.settings)
         app = create_app(service)

@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 import requests
 
-from kb.owner_token import ensure_token
+from lodlink.kb.store.owner_token import ensure_token
 
-LODLINK = [sys.executable, "-c", "from cli.main import main; main(prog_name='lodlink')"]
+LODLINK = [sys.executable, "-c", "from lodlink.cli.main import main; main(prog_name='lodlink')"]
 START_LIMIT_S = 180
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from lodcore.errors import InputError, RemoteError
+from lodlink.core.errors import InputError, RemoteError
 
 USER_AGENT = "lodlink"
 PASSING_STATUSES = frozenset({408, 429, 502, 503, 504, 509})

@@ -12,9 +12,9 @@ from urllib.parse import unquote, urljoin, urlsplit
 import requests
 from xxhash import xxh3_64_hexdigest
 
-from kb.remote.backoff import PASSING_STATUSES, USER_AGENT, PassingError, with_backoff
-from kb.remote.table import Wanted
-from lodcore.errors import RemoteError
+from lodlink.core.errors import RemoteError
+from lodlink.kb.remote.backoff import PASSING_STATUSES, USER_AGENT, PassingError, with_backoff
+from lodlink.kb.remote.table import Wanted
 
 TIME_LIMIT_S = 60
 _PIECE_BYTES = 1 << 16

@@ -10,9 +10,9 @@ from pyoxigraph import Literal
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from kb.remote.backoff import PASSING_STATUSES, USER_AGENT, PassingError, check_address, with_backoff
-from kb.syntax import one_line
-from lodcore.errors import RemoteError
+from lodlink.core.errors import RemoteError
+from lodlink.core.rdf_syntax import one_line
+from lodlink.kb.remote.backoff import PASSING_STATUSES, USER_AGENT, PassingError, check_address, with_backoff
 
 PAGE_ROWS = 10_000
 TIME_LIMIT_S = 180

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import platformdirs
 
-from kb.knowledge_base import KnowledgeBase
-from kb.load import LoadReport, Reader, Subset, load
-from kb.progress import Meter
-from kb.remote.download import Download, Downloader
-from kb.remote.table import Wanted
-from lodcore.errors import InputError, RemoteError, StorageError
+from lodlink.core.errors import InputError, RemoteError, StorageError
+from lodlink.kb.loading.load import LoadReport, Reader, Subset, load
+from lodlink.kb.loading.progress import Meter
+from lodlink.kb.remote.download import Download, Downloader
+from lodlink.kb.remote.table import Wanted
+from lodlink.kb.store.knowledge_base import KnowledgeBase
 
 _notices = logging.getLogger("lodlink")
 

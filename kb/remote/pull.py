@@ -8,17 +8,17 @@ from pathlib import Path
 from pyoxigraph import Literal, NamedNode, Triple
 from xopen import xopen
 
-from kb.knowledge_base import KnowledgeBase
-from kb.lines import join, to_lines
-from kb.load import LoadReport, load
-from kb.progress import Meter
-from kb.remote.endpoint import Endpoint, Row
-from kb.wording import counted
-from lodcore.errors import InputError, NotFoundError
-from lodcore.language_tags import language_tag
-from ontology.classes import CLASSES, ancestors, class_iri
-from ontology.iri import resource_iri, respell, split_resource
-from ontology.vocab import DBO, DCT, FOAF, LL, OWL, PREFIXES, PROV, RDF, RDFS, XSD
+from lodlink.core.errors import InputError, NotFoundError
+from lodlink.core.language_tags import language_tag
+from lodlink.core.wording import counted
+from lodlink.kb.loading.lines import join, to_lines
+from lodlink.kb.loading.load import LoadReport, load
+from lodlink.kb.loading.progress import Meter
+from lodlink.kb.remote.endpoint import Endpoint, Row
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.ontology.classes import CLASSES, ancestors, class_iri
+from lodlink.ontology.iri import resource_iri, respell, split_resource
+from lodlink.ontology.vocab import DBO, DCT, FOAF, LL, OWL, PREFIXES, PROV, RDF, RDFS, XSD
 
 ENTITIES_A_QUERY = 50
 _ALIASING = f"<{DBO}wikiPageRedirects> <{DBO}wikiPageDisambiguates>"

@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urljoin
 
-from kb.remote.backoff import check_address
-from lodcore.errors import InputError
-from lodcore.language_tags import language_tag
+from lodlink.core.errors import InputError
+from lodlink.core.language_tags import language_tag
+from lodlink.kb.remote.backoff import check_address
 
 _KEYS = {"address": str, "dated": str, "md5": str, "sha256": str, "needed": bool, "extra": bool}
 _DATED = re.compile(r"\d{4}\.\d\d\.\d\d")
@@ -30,7 +30,7 @@ class Wanted:
 
 def built_in_table() -> str:
     """Return the text of the table that ships."""
-    return files("kb.remote").joinpath("downloads.toml").read_text(encoding="utf-8")
+    return files("lodlink.kb.remote").joinpath("downloads.toml").read_text(encoding="utf-8")
 
 
 class AddressTable:

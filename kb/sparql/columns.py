@@ -3,7 +3,7 @@
 import csv
 from io import StringIO
 
-from kb.sparql.tokens import outermost, tokenize
+from lodlink.kb.sparql.tokens import outermost, tokenize
 
 
 def in_query_order(result: str, format: str, sparql: str) -> str:

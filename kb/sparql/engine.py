@@ -14,15 +14,15 @@ from pyoxigraph import (
     parse_query_results,
 )
 
-from kb.knowledge_base import KnowledgeBase
-from kb.sparql.pool import Pool
-from kb.sparql.queries import GraphLists, read_graph, run_query
-from kb.sparql.results import Result
-from kb.sparql.tokens import tokenize
-from lodcore.errors import InputError
-from lodcore.settings import Settings
-from ontology.edge import LOCAL_BASE, Edge, edge_at
-from ontology.vocab import BASE, XSD
+from lodlink.core.errors import InputError
+from lodlink.core.settings import Settings
+from lodlink.kb.sparql.pool import Pool
+from lodlink.kb.sparql.queries import GraphLists, read_graph, run_query
+from lodlink.kb.sparql.results import Result
+from lodlink.kb.sparql.tokens import tokenize
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.ontology.edge import LOCAL_BASE, Edge, edge_at
+from lodlink.ontology.vocab import BASE, XSD
 
 STORED = Edge(BASE)
 """The edge that translates nothing."""
@@ -104,7 +104,7 @@ class Engine:
 
     def update(self, sparql: str, *, edge: Edge | None = None, graphs: GraphLists = _NO_GRAPHS) -> None:
         """Apply an update. When this returns, it is on disk and every reader sees it."""
-        from kb.sparql.updates import run_update
+        from lodlink.kb.sparql.updates import run_update
 
         self._writer.run(run_update, self.kb, sparql, (edge or self.edge).base, graphs)
 
@@ -117,13 +117,13 @@ class Engine:
         self, name: str | None, uploads: Sequence[tuple[bytes, str]], *, replace: bool, edge: Edge
     ) -> bool:
         """Add documents, each with its format, to a graph or replace it. Return whether it is new."""
-        from kb.sparql.graphs import write_uploads
+        from lodlink.kb.sparql.graphs import write_uploads
 
         return self._writer.run(write_uploads, self.kb, name, edge.base, uploads, replace)
 
     def delete_graph(self, name: str | None, *, edge: Edge) -> None:
         """Remove a named graph, or empty the default graph."""
-        from kb.sparql.graphs import delete_graph
+        from lodlink.kb.sparql.graphs import delete_graph
 
         self._writer.run(delete_graph, self.kb, name, edge.base)
 

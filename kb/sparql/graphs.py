@@ -5,17 +5,17 @@ from typing import Any
 
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Triple
 
-from kb.knowledge_base import Draft, KnowledgeBase
-from kb.quads import add_quads
-from kb.sources import claim
-from kb.sparql.inbound import graph_name
-from kb.sparql.queries import missing_graph
-from kb.sparql.results import GRAPH_FORMATS
-from kb.sparql.session import Session
-from kb.sparql.updates import limited_write
-from kb.syntax import parse_rdf
-from lodcore.errors import InputError
-from ontology.edge import Edge, edge_at
+from lodlink.core.errors import InputError
+from lodlink.core.rdf_syntax import parse_rdf
+from lodlink.kb.loading.sources import claim
+from lodlink.kb.sparql.inbound import graph_name
+from lodlink.kb.sparql.queries import missing_graph
+from lodlink.kb.sparql.results import GRAPH_FORMATS
+from lodlink.kb.sparql.session import Session
+from lodlink.kb.sparql.updates import limited_write
+from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
+from lodlink.kb.store.quads import add_quads
+from lodlink.ontology.edge import Edge, edge_at
 
 Upload = tuple[bytes, str]
 """An RDF document, and its key in `GRAPH_FORMATS`."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from pyoxigraph import NamedNode, RdfFormat, parse
 
-from kb.sparql.tokens import Token
-from lodcore.errors import InputError
-from ontology.edge import Edge
-from ontology.vocab import BASE, PREFIXES
+from lodlink.core.errors import InputError
+from lodlink.kb.sparql.tokens import Token
+from lodlink.ontology.edge import Edge
+from lodlink.ontology.vocab import BASE, PREFIXES
 
 _ABSOLUTE = re.compile(r"<[A-Za-z][A-Za-z0-9+.-]*:")
 _RELATIVE_IRI = re.compile(r"<[^\s<>:\"{}]*+>")

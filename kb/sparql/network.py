@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from pyoxigraph import Store
 
-from kb.sparql.tokens import tokenize
-from lodcore.errors import RefusedError
+from lodlink.core.errors import RefusedError
+from lodlink.kb.sparql.tokens import tokenize
 
 _BEFORE_TELLING_LETTER = re.compile(r"(ser(?=vice)|l(?=oad)).", re.IGNORECASE)
 

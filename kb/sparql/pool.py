@@ -11,16 +11,16 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from kb.sparql.session import Session
-from kb.sparql.worker import out_of_memory, receive, send
-from lodcore.errors import InputError, LodlinkError, TimeLimitError
-from lodcore.settings import Settings
+from lodlink.core.errors import InputError, LodlinkError, TimeLimitError
+from lodlink.core.settings import Settings
+from lodlink.kb.sparql.session import Session
+from lodlink.kb.sparql.worker import out_of_memory, receive, send
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 # Unlike multiprocessing, this neither forks an open store nor imports the user's main script again.
-_START = "import sys; sys.path[:] = sys.argv[2:]; from kb.sparql.worker import main; main()"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from lodlink.kb.sparql.worker import main; main()"
 # Linking, in the server's own processes, goes first when the cores are busy.
 _NICENESS = 5
 

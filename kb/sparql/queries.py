@@ -5,16 +5,16 @@ from typing import Any
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, QueryTriples, Store
 
-from kb.sparql.dataset import Dataset
-from kb.sparql.inbound import Translator, graph_name, needs_translation
-from kb.sparql.mistakes import explaining_syntax
-from kb.sparql.network import check_offline, may_reach_out
-from kb.sparql.results import GRAPH_FORMATS, TABLE_FORMATS, Result, write_graph, write_table
-from kb.sparql.session import Session
-from kb.sparql.tokens import Token, join, outermost, tokenize
-from lodcore.errors import NotAcceptableError, NotFoundError
-from ontology.edge import Edge, edge_at
-from ontology.vocab import PREFIXES, XSD
+from lodlink.core.errors import NotAcceptableError, NotFoundError
+from lodlink.kb.sparql.dataset import Dataset
+from lodlink.kb.sparql.inbound import Translator, graph_name, needs_translation
+from lodlink.kb.sparql.network import check_offline, may_reach_out
+from lodlink.kb.sparql.results import GRAPH_FORMATS, TABLE_FORMATS, Result, write_graph, write_table
+from lodlink.kb.sparql.session import Session
+from lodlink.kb.sparql.syntax_errors import explaining_syntax
+from lodlink.kb.sparql.tokens import Token, join, outermost, tokenize
+from lodlink.ontology.edge import Edge, edge_at
+from lodlink.ontology.vocab import PREFIXES, XSD
 
 _NON_NEGATIVE_INTEGER = NamedNode(XSD + "nonNegativeInteger")
 # What a caller that asks for JSON or XML gets from CONSTRUCT and DESCRIBE.

@@ -20,9 +20,9 @@ from pyoxigraph import (
     serialize,
 )
 
-from lodcore.errors import LimitError, NotAcceptableError
-from lodcore.settings import Settings
-from ontology.edge import Edge
+from lodlink.core.errors import LimitError, NotAcceptableError
+from lodlink.core.settings import Settings
+from lodlink.ontology.edge import Edge
 
 TABLE_FORMATS = {
     "json": QueryResultsFormat.JSON,

@@ -4,9 +4,9 @@ import resource
 import signal
 from pathlib import Path
 
-from kb.generation import Generation
-from kb.sparql.dataset import Dataset
-from lodcore.settings import Settings
+from lodlink.core.settings import Settings
+from lodlink.kb.sparql.dataset import Dataset
+from lodlink.kb.store.generation import Generation
 
 _MEMORY_STATUS = Path("/proc/self/statm")
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from pyoxigraph import Literal, NamedNode, QuerySolutions
 
-from ontology.iri import mint
+from lodlink.ontology.iri import mint
 
 _CELL = NamedNode(mint("function", "cell"))
 

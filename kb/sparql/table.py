@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lodcore.columns import aligned
+from lodlink.core.columns import aligned
 
 
 def as_table(tsv: str, prefixes: Mapping[str, str]) -> str:

@@ -11,20 +11,20 @@ from typing import Any
 
 from pyoxigraph import DefaultGraph, NamedNode, Store, Triple
 
-from kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
-from kb.knowledge_base import Draft, KnowledgeBase
-from kb.sources import claim
-from kb.sparql.inbound import Translator, graph_name
-from kb.sparql.mistakes import explaining_syntax
-from kb.sparql.network import check_offline, may_reach_out
-from kb.sparql.queries import GraphLists
-from kb.sparql.session import Session
-from kb.sparql.solutions import replaying
-from kb.sparql.tokens import Token, join, outermost, tokenize
-from lodcore.errors import InputError
-from ontology.edge import edge_at
-from ontology.iri import mint
-from ontology.vocab import PREFIXES
+from lodlink.core.errors import InputError
+from lodlink.kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.loading.sources import claim
+from lodlink.kb.sparql.inbound import Translator, graph_name
+from lodlink.kb.sparql.network import check_offline, may_reach_out
+from lodlink.kb.sparql.queries import GraphLists
+from lodlink.kb.sparql.session import Session
+from lodlink.kb.sparql.solutions import replaying
+from lodlink.kb.sparql.syntax_errors import explaining_syntax
+from lodlink.kb.sparql.tokens import Token, join, outermost, tokenize
+from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
+from lodlink.ontology.edge import edge_at
+from lodlink.ontology.iri import mint
+from lodlink.ontology.vocab import PREFIXES
 
 _LOGS = {"DELETE": NamedNode(mint("graph", "deleting")), "INSERT": NamedNode(mint("graph", "inserting"))}
 _MANAGING_WORDS = {"", "ALL", "DEFAULT", "GRAPH", "NAMED", "SILENT", "TO"}

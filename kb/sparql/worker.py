@@ -15,11 +15,11 @@ from io import BytesIO
 from types import ModuleType
 from typing import Any, BinaryIO
 
-from kb.knowledge_base import KnowledgeBase
-from kb.sparql.session import Session, heap_bytes
-from kb.syntax import one_line
-from lodcore.errors import InputError, LimitError, LodlinkError, StorageError
-from lodcore.settings import MIB, Settings
+from lodlink.core.errors import InputError, LimitError, LodlinkError, StorageError
+from lodlink.core.rdf_syntax import one_line
+from lodlink.core.settings import MIB, Settings
+from lodlink.kb.sparql.session import Session, heap_bytes
+from lodlink.kb.store.knowledge_base import KnowledgeBase
 
 _IDLE_S = 60
 _SLOW_S = 0.2

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kb.starter.table import Entity, entities, table_paths
-from ontology.iri import resource_iri
-from ontology.vocab import DBO, RDF, RDFS, SKOS
+from lodlink.kb.starter.table import Entity, entities, table_paths
+from lodlink.ontology.iri import resource_iri
+from lodlink.ontology.vocab import DBO, RDF, RDFS, SKOS
 
 _TYPE = NamedNode(RDF + "type")
 _LABEL = NamedNode(RDFS + "label")

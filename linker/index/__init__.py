@@ -4,9 +4,9 @@ import json
 import logging
 from pathlib import Path
 
-from kb.knowledge_base import Draft
-from lodcore.files import link_tree
-from ontology.vocab import BASE
+from lodlink.core.files import link_tree
+from lodlink.kb.store.knowledge_base import Draft
+from lodlink.ontology.vocab import BASE
 
 VERSION = 2
 """Raised with every change to what is compiled. An index of another version is compiled again."""
@@ -36,12 +36,12 @@ def update_index(draft: Draft) -> None:
     previous = index_folder(draft.previous.folder) if draft.previous else None
     if previous is None or draft.touched is None or not is_current(previous):
         logger.info("Compiling the linker's index.")
-        from linker.index.compile import compile_base
+        from lodlink.linker.index.compile import compile_base
 
         draft.read_store_ahead()
         compile_base(draft.store, folder)
     elif touched := list(filter(_may_change_entities, draft.touched)):
-        from linker.index.compile import compile_changes
+        from lodlink.linker.index.compile import compile_changes
 
         compile_changes(draft.store, folder, previous, touched)
     else:

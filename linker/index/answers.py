@@ -11,7 +11,7 @@ from pathlib import Path
 import orjson
 from pyoxigraph import NamedNode, QueryResultsFormat, Store
 
-from ontology.vocab import BASE, LL, PREFIXES
+from lodlink.ontology.vocab import BASE, LL, PREFIXES
 
 Columns = list[list[str]]
 

@@ -12,13 +12,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from linker.index import MANIFEST, VERSION
-from linker.index.layout import ARRAYS, RANGE
-from lodcore.compiled import Array, kernel
-from lodcore.files import link_file
-from lodcore.hashing import SLOT, find_all, new_table, slot_of
-from lodcore.memory import release_memory
-from lodcore.runs import distinct
+from lodlink.core.compiled import Array, kernel
+from lodlink.core.files import link_file
+from lodlink.core.hashing import SLOT, find_all, new_table, slot_of
+from lodlink.core.memory import release_memory
+from lodlink.core.runs import distinct
+from lodlink.linker.index import MANIFEST, VERSION
+from lodlink.linker.index.layout import ARRAYS, RANGE
 
 _ROOM_BYTES = 16 << 20
 _OVERLAY = "overlay.npz"

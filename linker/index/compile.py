@@ -9,14 +9,14 @@ from tempfile import TemporaryDirectory
 
 from pyoxigraph import Store
 
-from linker.index.answers import Answers, ask_about
-from linker.index.arrays import Arrays, OverlayFullError
-from linker.index.entities import Entities, can_be_entity
-from linker.index.graph import compile_graph
-from linker.index.layout import iri_keys
-from linker.index.names import compile_names
-from linker.index.vectors import Texts, compile_vectors
-from lodcore.hashing import ABSENT, find_all
+from lodlink.core.hashing import ABSENT, find_all
+from lodlink.linker.index.answers import Answers, ask_about
+from lodlink.linker.index.arrays import Arrays, OverlayFullError
+from lodlink.linker.index.entities import Entities, can_be_entity
+from lodlink.linker.index.graph import compile_graph
+from lodlink.linker.index.layout import iri_keys
+from lodlink.linker.index.names import compile_names
+from lodlink.linker.index.vectors import Texts, compile_vectors
 
 logger = logging.getLogger("lodlink")
 

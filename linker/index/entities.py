@@ -7,14 +7,14 @@ from itertools import compress
 
 import numpy as np
 
-from linker.index.answers import Answers
-from linker.index.arrays import Arrays
-from linker.index.layout import ENTITY, IS_LIST, IS_LOCAL, IS_OWN, IS_QUALIFIED, iri_keys
-from lodcore.compiled import Array
-from lodcore.hashing import ABSENT, find_all
-from ontology import vocab
-from ontology.classes import CLASSES, ancestors, coarse_class
-from ontology.iri import canonical_forms
+from lodlink.core.compiled import Array
+from lodlink.core.hashing import ABSENT, find_all
+from lodlink.linker.index.answers import Answers
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.layout import ENTITY, IS_LIST, IS_LOCAL, IS_OWN, IS_QUALIFIED, iri_keys
+from lodlink.ontology import vocab
+from lodlink.ontology.classes import CLASSES, ancestors, coarse_class
+from lodlink.ontology.iri import canonical_forms
 
 REFERENCE_LINKS = 4.5e6
 """Larger counts are scaled down to this total, so that one model suits every size of Wikipedia."""

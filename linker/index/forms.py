@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linker.index import layout
-from linker.index.answers import IRI_TAG, TYPED_TAG, Answers
-from linker.index.arrays import Arrays
-from linker.index.entities import Entities, as_counts, reference_unit
-from linker.index.layout import iri_keys
-from linker.languages import DEFAULT_LANGUAGE
-from lodcore.compiled import Array
-from lodcore.hashing import ABSENT
-from lodcore.language_tags import primary_language
-from ontology.iri import split_resource
-from ontology.vocab import RDFS, SKOS
+from lodlink.core.compiled import Array
+from lodlink.core.hashing import ABSENT
+from lodlink.core.language_tags import primary_language
+from lodlink.linker.index import layout
+from lodlink.linker.index.answers import IRI_TAG, TYPED_TAG, Answers
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.entities import Entities, as_counts, reference_unit
+from lodlink.linker.index.layout import iri_keys
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE
+from lodlink.ontology.iri import split_resource
+from lodlink.ontology.vocab import RDFS, SKOS
 
 _LONGEST_NAME = 200
 _CHUNK = 50_000

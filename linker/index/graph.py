@@ -5,14 +5,14 @@ from itertools import compress
 
 import numpy as np
 
-from linker.index.answers import IRI_TAG, Answers
-from linker.index.arrays import Arrays
-from linker.index.entities import Entities
-from linker.index.layout import EDGE, RANGE
-from linker.index.rows import replace_entries
-from lodcore.compiled import Array
-from lodcore.hashing import ABSENT
-from lodcore.runs import distinct
+from lodlink.core.compiled import Array
+from lodlink.core.hashing import ABSENT
+from lodlink.core.runs import distinct
+from lodlink.linker.index.answers import IRI_TAG, Answers
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.entities import Entities
+from lodlink.linker.index.layout import EDGE, RANGE
+from lodlink.linker.index.rows import replace_entries
 
 MOST_IN_LINKS = 128
 MOST_RELATIONS = 96

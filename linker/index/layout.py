@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from lodcore.compiled import Array
-from lodcore.hashing import SLOT
-from ontology.iri import respell_all
+from lodlink.core.compiled import Array
+from lodlink.core.hashing import SLOT
+from lodlink.ontology.iri import respell_all
 
 RANGE = np.dtype([("start", "u4"), ("length", "u4")])
 

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from linker import keys
-from linker.index import layout
-from linker.index.answers import Answers
-from linker.index.arrays import Arrays
-from linker.index.entities import Entities
-from linker.index.forms import Forms, read_forms
-from linker.index.layout import NAME
-from linker.index.rows import replace_entries
-from linker.index.variants import case_of, initials, name_variants
-from linker.index.vectors import Texts
-from linker.languages import DEFAULT_LANGUAGE, language_key, role_table, suffix_table
-from lodcore.compiled import Array, inner, kernel
-from lodcore.hashing import ABSENT, find_all, mix
-from lodcore.memory import release_memory
-from lodcore.runs import distinct, run_starts
-from lodcore.tokens import PUNCTUATION, tokenize_all
+from lodlink.core.compiled import Array, inner, kernel
+from lodlink.core.hashing import ABSENT, find_all, mix
+from lodlink.core.memory import release_memory
+from lodlink.core.runs import distinct, run_starts
+from lodlink.core.tokens import PUNCTUATION, tokenize_all
+from lodlink.linker.index import layout
+from lodlink.linker.index.answers import Answers
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.entities import Entities
+from lodlink.linker.index.forms import Forms, read_forms
+from lodlink.linker.index.layout import NAME
+from lodlink.linker.index.rows import replace_entries
+from lodlink.linker.index.variants import case_of, initials, name_variants
+from lodlink.linker.index.vectors import Texts
+from lodlink.linker.text import keys
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE, language_key, role_table, suffix_table
 
 MOST_CANDIDATES = 256
 # What each kind of name, by its bit, is worth beside a count when a row is ordered.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linker.index.arrays import Arrays
-from linker.index.layout import FEW_ENTITIES, TOPICS, Graph, Names, Vectors, iri_keys
-from lodcore.compiled import Array
-from lodcore.hashing import ABSENT, find_all
-from ontology.classes import CLASSES
-from ontology.iri import respell
+from lodlink.core.compiled import Array
+from lodlink.core.hashing import ABSENT, find_all
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.layout import FEW_ENTITIES, TOPICS, Graph, Names, Vectors, iri_keys
+from lodlink.ontology.classes import CLASSES
+from lodlink.ontology.iri import respell
 
 
 class Entity(NamedTuple):

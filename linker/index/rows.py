@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from linker.index.arrays import Arrays
-from lodcore.compiled import Array, kernel
-from lodcore.runs import distinct
+from lodlink.core.compiled import Array, kernel
+from lodlink.core.runs import distinct
+from lodlink.linker.index.arrays import Arrays
 
 
 def positions_in(ranges: Array) -> Array:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from linker.index.arrays import Arrays
-from linker.index.layout import USAGE
-from lodcore.compiled import Array, loop
-from lodcore.hashing import ABSENT, find, new_table, put
-from lodcore.tokens import CASELESS, LOWER, STARTS_SENTENCE, TITLE
-from ontology.classes import COARSE_CLASSES
+from lodlink.core.compiled import Array, loop
+from lodlink.core.hashing import ABSENT, find, new_table, put
+from lodlink.core.tokens import CASELESS, LOWER, STARTS_SENTENCE, TITLE
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.layout import USAGE
+from lodlink.ontology.classes import COARSE_CLASSES
 
 _CLASSES = len(COARSE_CLASSES)
 # Columns of the tally: lower case, capitalised, then by class for each place in a title.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from linker.index import layout
-from linker.languages import LEGAL_FORM
-from lodcore.compiled import Array, inner, kernel
-from lodcore.hashing import find
-from lodcore.tokens import AFTER_SPACE, CASELESS, LOWER, MIXED, NUMBER, PUNCTUATION, RADIX, TITLE, UPPER
-from ontology.classes import COARSE_CLASSES
+from lodlink.core.compiled import Array, inner, kernel
+from lodlink.core.hashing import find
+from lodlink.core.tokens import AFTER_SPACE, CASELESS, LOWER, MIXED, NUMBER, PUNCTUATION, RADIX, TITLE, UPPER
+from lodlink.linker.index import layout
+from lodlink.linker.text.languages import LEGAL_FORM
+from lodlink.ontology.classes import COARSE_CLASSES
 
 UNKNOWN, PERSON, COUNTRY, PLACE, TEAM, ORGANISATION, EVENT = map(
     COARSE_CLASSES.index, ("unknown", "person", "country", "place", "team", "organisation", "event")

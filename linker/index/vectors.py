@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linker import keys
-from linker.index import layout
-from linker.index.answers import IRI_TAG, TYPED_TAG, Answers
-from linker.index.arrays import Arrays
-from linker.index.entities import Entities
-from linker.index.layout import RANGE, TOPICS
-from linker.index.rows import positions_in
-from linker.index.usage import Usage
-from linker.languages import DEFAULT_LANGUAGE
-from lodcore.compiled import Array, kernel
-from lodcore.hashing import ABSENT
-from lodcore.memory import release_memory
-from lodcore.tokens import tokenize_all
+from lodlink.core.compiled import Array, kernel
+from lodlink.core.hashing import ABSENT
+from lodlink.core.memory import release_memory
+from lodlink.core.tokens import tokenize_all
+from lodlink.linker.index import layout
+from lodlink.linker.index.answers import IRI_TAG, TYPED_TAG, Answers
+from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.entities import Entities
+from lodlink.linker.index.layout import RANGE, TOPICS
+from lodlink.linker.index.rows import positions_in
+from lodlink.linker.index.usage import Usage
+from lodlink.linker.text import keys
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE
 
 IDF_STEPS = 16
 _KEPT_TERMS = {layout.TITLE_TEXT: 8, layout.ABSTRACT_TEXT: 24, layout.ALL_TEXT: 32, layout.RELATED_TEXT: 32}

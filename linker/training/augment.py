@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 from random import Random
 
-from linker.formats.gold import Gold
-from lodcore.document import Expansion
+from lodlink.core.document import Expansion
+from lodlink.documents.gold import Gold
 
 Edit = tuple[int, int, str]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linker.formats.gold import Gold
-from linker.index.reader import Index
-from linker.languages import DEFAULT_LANGUAGE, load_language
-from linker.passage import Passage, prepare
-from linker.spotting import find_spots
-from linker.windows import Window, split_document, token_spans
-from lodcore.compiled import Array
-from lodcore.tokens import tokenize
+from lodlink.core.compiled import Array
+from lodlink.core.tokens import tokenize
+from lodlink.documents.gold import Gold
+from lodlink.linker.index.reader import Index
+from lodlink.linker.mentions.spotter import find_spots
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE, load_language
+from lodlink.linker.text.passage import Passage, prepare
+from lodlink.linker.text.windows import Window, split_document, token_spans
 
 # A spot's label is the number of its entity in the full index, or one of these.
 NIL, NO_MENTION, UNKNOWN = -1, -2, -3

@@ -6,18 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from linker import features
-from linker.languages import load_language
-from linker.mentions import likely_mentions
-from linker.model import Model
-from linker.passes import Passes, Scored
-from linker.selectors import Selector, select
-from linker.tagger import Tagger, span_features, tag
-from linker.training.examples import NO_MENTION, UNKNOWN, Example
-from linker.training.selectors import FITTERS
-from linker.training.tagger import fit_tagger
-from lodcore.compiled import Array
-from lodcore.errors import InputError
+from lodlink.core.compiled import Array
+from lodlink.core.errors import InputError
+from lodlink.linker.mentions.rules import likely_mentions
+from lodlink.linker.mentions.tagger import Tagger, span_features, tag
+from lodlink.linker.model import Model
+from lodlink.linker.ranking import features
+from lodlink.linker.ranking.scoring import Passes, Scored
+from lodlink.linker.ranking.selectors import Selector, select
+from lodlink.linker.text.languages import load_language
+from lodlink.linker.training.examples import NO_MENTION, UNKNOWN, Example
+from lodlink.linker.training.selectors import FITTERS
+from lodlink.linker.training.tagger import fit_tagger
 
 logger = logging.getLogger("lodlink")
 

@@ -1,18 +1,18 @@
 """Makes gold corpora that follow different conventions fit to train on together."""
 
-from linker.formats.gold import Gold
-from linker.index.layout import LOWER_CASE
-from linker.index.reader import Index
-from linker.languages import language_code, load_language
-from linker.languages.detection import detect_language
-from linker.passage import prepare
-from linker.spots import ENGLISH
-from linker.spotting import find_spots
-from linker.windows import token_spans
-from lodcore.compiled import Array
-from lodcore.document import Mention
-from lodcore.hashing import ABSENT, find_all
-from lodcore.tokens import IN_TAG, LOWER, NUMBER, code_points, tokenize
+from lodlink.core.compiled import Array
+from lodlink.core.document import Mention
+from lodlink.core.hashing import ABSENT, find_all
+from lodlink.core.tokens import IN_TAG, LOWER, NUMBER, code_points, tokenize
+from lodlink.documents.gold import Gold
+from lodlink.linker.index.layout import LOWER_CASE
+from lodlink.linker.index.reader import Index
+from lodlink.linker.mentions.spot_fields import ENGLISH
+from lodlink.linker.mentions.spotter import find_spots
+from lodlink.linker.text.languages import language_code, load_language
+from lodlink.linker.text.languages.detection import detect_language
+from lodlink.linker.text.passage import prepare
+from lodlink.linker.text.windows import token_spans
 
 _CANDIDATES_SEARCHED = 12
 # `lower_share` from which a word is mostly written in lower case.

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from pyoxigraph import Quad, Store
 
-from kb import starter
-from linker.formats.gold import Gold
-from linker.index import is_current
-from linker.index.answers import QUERIES
-from linker.index.compile import compile_base
-from linker.index.reader import Index
-from linker.languages import DEFAULT_LANGUAGE
-from linker.training import augment
-from linker.training.examples import Example, make_examples
-from linker.training.gold import conform
-from linker.training.stand_ins import StandIns
+from lodlink.documents.gold import Gold
+from lodlink.kb import starter
+from lodlink.linker.index import is_current
+from lodlink.linker.index.answers import QUERIES
+from lodlink.linker.index.compile import compile_base
+from lodlink.linker.index.reader import Index
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE
+from lodlink.linker.training import augment
+from lodlink.linker.training.examples import Example, make_examples
+from lodlink.linker.training.gold import conform
+from lodlink.linker.training.stand_ins import StandIns
 
 logger = logging.getLogger("lodlink")
 

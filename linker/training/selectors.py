@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from linker.selectors import Selector
-from lodcore.compiled import Array
+from lodlink.core.compiled import Array
+from lodlink.linker.ranking.selectors import Selector
 
 _LAYERS = (64, 32)
 _BATCH = 512

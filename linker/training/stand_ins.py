@@ -9,14 +9,14 @@ from random import Random
 
 from pyoxigraph import Literal
 
-from kb import starter
-from linker.formats.gold import Gold
-from linker.index.reader import Index
-from linker.index.variants import PERSON
-from linker.languages import language_files
-from linker.training.augment import Edit, edited
-from lodcore.document import Document, Mention
-from ontology.vocab import RDFS, SKOS
+from lodlink.core.document import Document, Mention
+from lodlink.documents.gold import Gold
+from lodlink.kb import starter
+from lodlink.linker.index.reader import Index
+from lodlink.linker.index.variants import PERSON
+from lodlink.linker.text.languages import language_files
+from lodlink.linker.training.augment import Edit, edited
+from lodlink.ontology.vocab import RDFS, SKOS
 
 _INFLECTED_SHARE = 0.2
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from linker.formats.gold import Gold
-from linker.languages import word_table
-from linker.tagger import FEATURE_ROWS, HIDDEN, OUTPUTS, Tagger, read_outputs
-from lodcore.compiled import Array, kernel
-from lodcore.tokens import tokenize
+from lodlink.core.compiled import Array, kernel
+from lodlink.core.tokens import tokenize
+from lodlink.documents.gold import Gold
+from lodlink.linker.mentions.tagger import FEATURE_ROWS, HIDDEN, OUTPUTS, Tagger, read_outputs
+from lodlink.linker.text.languages import word_table
 
 _EPOCHS = 4
 _RATE, _OUTPUT_RATE = 0.05, 0.002

@@ -7,11 +7,11 @@ from urllib.parse import quote, urlencode
 from flask import request
 from werkzeug.routing import PathConverter
 
-from ontology.iri import decode_segment, mint, resource_iri, respell
-from ontology.vocab import BASE, DBR, LL
-from server import context
-from server.linked.metadata import DATASET, ONTOLOGY, VOID
-from server.linked.terms import expand
+from lodlink.ontology.iri import decode_segment, mint, resource_iri, respell
+from lodlink.ontology.vocab import BASE, DBR, LL
+from lodlink.server.http import context
+from lodlink.server.linked.metadata import DATASET, ONTOLOGY, VOID
+from lodlink.server.linked.terms import expand
 
 SUFFIXES = {"turtle": "ttl", "ntriples": "nt", "jsonld": "jsonld", "rdfxml": "rdf", "html": "html"}
 

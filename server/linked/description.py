@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import BlankNode, NamedNode, Triple
 
-from ontology.vocab import BASE
-from server import context
-from server.linked.view import Node, View
+from lodlink.ontology.vocab import BASE
+from lodlink.server.http import context
+from lodlink.server.linked.view import Node, View
 
 OUTGOING_PER_PAGE = 20_000
 INCOMING_PER_PAGE = 1_000

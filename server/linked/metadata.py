@@ -10,14 +10,14 @@ from urllib.parse import urlencode, urlsplit
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 from xxhash import xxh3_64_hexdigest
 
-from kb.catalogue import STARTER, Source
-from kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
-from kb.sparql.results import GRAPH_FORMATS
-from ontology.iri import mint
-from ontology.vocab import BASE, DBO, DBR, ITSRDF, LL, MARL, NIF, ONTOLEX, PROV
-from server import context
-from server.linked.terms import local_name, term
-from server.linked.view import View
+from lodlink.kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.sparql.results import GRAPH_FORMATS
+from lodlink.kb.store.catalogue import STARTER, Source
+from lodlink.ontology.iri import mint
+from lodlink.ontology.vocab import BASE, DBO, DBR, ITSRDF, LL, MARL, NIF, ONTOLEX, PROV
+from lodlink.server.http import context
+from lodlink.server.linked.terms import local_name, term
+from lodlink.server.linked.view import View
 
 ONTOLOGY = NamedNode(mint("ontology"))
 VOID = NamedNode(BASE + ".well-known/void")
@@ -49,9 +49,9 @@ def generated_triples(view: View, node: NamedNode) -> list[Triple]:
 @cache
 def ontology() -> list[Triple]:
     """Return every triple of our ontology."""
-    from lexicon_rdf.publish import OPINION_MODULE
+    from lodlink.lexicon_rdf.rdf.publish import OPINION_MODULE
 
-    modules = (files("ontology").joinpath("terms.ttl"), OPINION_MODULE)
+    modules = (files("lodlink.ontology").joinpath("terms.ttl"), OPINION_MODULE)
     return [quad.triple for module in modules for quad in parse(module.read_bytes(), RdfFormat.TURTLE)]
 
 

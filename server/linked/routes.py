@@ -11,17 +11,17 @@ from flask.blueprints import BlueprintSetupState
 from pyoxigraph import NamedNode, Triple
 from werkzeug.exceptions import NotFound
 
-from kb import documents
-from kb.sparql.results import write_graph
-from lodcore.errors import InputError, NotFoundError
-from server import context
-from server.linked import addresses, metadata
-from server.linked.description import Description
-from server.linked.terms import node_of, term
-from server.linked.view import current_view
-from server.negotiation import RDF_FORMATS, negotiate, reply
-from server.pages.rendering import page_number, revalidated, see_other
-from server.pages.resource import resource_page
+from lodlink.core.errors import InputError, NotFoundError
+from lodlink.kb import documents
+from lodlink.kb.sparql.results import write_graph
+from lodlink.server.http import context
+from lodlink.server.http.negotiation import RDF_FORMATS, negotiate, reply
+from lodlink.server.linked import addresses, metadata
+from lodlink.server.linked.description import Description
+from lodlink.server.linked.terms import node_of, term
+from lodlink.server.linked.view import current_view
+from lodlink.server.pages.rendering import page_number, revalidated, see_other
+from lodlink.server.pages.resource import resource_page
 
 blueprint = Blueprint("linked", __name__)
 

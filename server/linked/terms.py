@@ -7,8 +7,8 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode
 
-from ontology.iri import decode_segment, split_resource
-from ontology.vocab import PREFIXES
+from lodlink.ontology.iri import decode_segment, split_resource
+from lodlink.ontology.vocab import PREFIXES
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])")
 _LAST_PART = re.compile(r"[^/#]+(?=[/#]*$)")

@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 from flask import g
 from pyoxigraph import BlankNode, Literal, NamedNode
 
-from kb.generation import Generation
-from ontology.classes import COARSE_CLASSES, ancestors, coarse_class
-from ontology.iri import split_resource
-from ontology.vocab import BASE, DBO
-from server import context
-from server.linked.terms import in_words, local_name, term
+from lodlink.kb.store.generation import Generation
+from lodlink.ontology.classes import COARSE_CLASSES, ancestors, coarse_class
+from lodlink.ontology.iri import split_resource
+from lodlink.ontology.vocab import BASE, DBO
+from lodlink.server.http import context
+from lodlink.server.linked.terms import in_words, local_name, term
 
 Node = NamedNode | BlankNode
 

@@ -5,10 +5,10 @@ from importlib.metadata import version
 import orjson
 from flask import Blueprint, Response
 
-from server import context
-from server.negotiation import reply
-from server.openapi import annotation, reading, store
-from server.openapi.schemas import SCHEMAS
+from lodlink.server.http import context
+from lodlink.server.http.negotiation import reply
+from lodlink.server.openapi import annotation, reading, store
+from lodlink.server.openapi.schemas import SCHEMAS
 
 blueprint = Blueprint("openapi", __name__)
 

@@ -1,13 +1,13 @@
 """The routes that link text or names."""
 
-from linker.formats.reading import INPUT_FORMATS
-from linker.formats.writer import ROW_KINDS, URI_SCHEMES
-from linker.formats.writing import OUTPUT_FORMATS
-from linker.options import MAX_CANDIDATES
-from server.annotate import PARAMETERS
-from server.negotiation import RDF_FORMATS
-from server.openapi import building as api
-from server.openapi.building import BOOLEAN, INTEGER, PROBABILITY, STRING, Json, Parameter
+from lodlink.documents.readers.files import INPUT_FORMATS
+from lodlink.documents.writers.formats import OUTPUT_FORMATS
+from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES
+from lodlink.linker.options import MAX_CANDIDATES
+from lodlink.server.annotation.routes import PARAMETERS
+from lodlink.server.http.negotiation import RDF_FORMATS
+from lodlink.server.openapi import building as api
+from lodlink.server.openapi.building import BOOLEAN, INTEGER, PROBABILITY, STRING, Json, Parameter
 
 _TEXT = "Angela Merkel visited Paris."
 _SCHEMAS: dict[str, Json] = dict.fromkeys(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from server.negotiation import FORM, MEDIA_TYPES
+from lodlink.server.http.negotiation import FORM, MEDIA_TYPES
 
 Json = dict[str, Any]
 

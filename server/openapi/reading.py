@@ -1,11 +1,11 @@
 """The routes that are dereferenced or read in a browser."""
 
-from server.linked.addresses import SUFFIXES
-from server.negotiation import RDF_FORMATS
-from server.openapi import building as api
-from server.openapi.building import BOOLEAN, INTEGER, STRING, Json, Parameter
-from server.openapi.store import DELETE_DOCUMENT
-from server.pages.workbench import MOST_RESULTS, MOST_SUMMARIES
+from lodlink.server.http.negotiation import RDF_FORMATS
+from lodlink.server.linked.addresses import SUFFIXES
+from lodlink.server.openapi import building as api
+from lodlink.server.openapi.building import BOOLEAN, INTEGER, STRING, Json, Parameter
+from lodlink.server.openapi.store import DELETE_DOCUMENT
+from lodlink.server.pages.workbench import MOST_RESULTS, MOST_SUMMARIES
 
 _PAGE = Parameter("page", "Which page, from 1", INTEGER | {"minimum": 1})
 _OPTIONS = [

@@ -1,7 +1,7 @@
 """The shapes of JSON replies."""
 
-from ontology.classes import COARSE_CLASSES
-from server.openapi.building import (
+from lodlink.ontology.classes import COARSE_CLASSES
+from lodlink.server.openapi.building import (
     BOOLEAN,
     INTEGER,
     NUMBER,

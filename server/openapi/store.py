@@ -1,9 +1,9 @@
 """The routes that query and change the store."""
 
-from kb.documents import ACTIONS
-from server.negotiation import RDF_FORMATS
-from server.openapi import building as api
-from server.openapi.building import BOOLEAN, INTEGER, OWNER, STRING, Json, Parameter
+from lodlink.kb.documents import ACTIONS
+from lodlink.server.http.negotiation import RDF_FORMATS
+from lodlink.server.openapi import building as api
+from lodlink.server.openapi.building import BOOLEAN, INTEGER, OWNER, STRING, Json, Parameter
 
 _DONE = {"204": {"description": "Done, and on disk"}}
 _CREATED = {"201": {"description": "The graph is new", "headers": {"Location": {"schema": STRING}}}}

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Quad
 
-from kb.documents import PUBLISHED_DOCUMENTS
-from ontology.iri import NIL_NAMESPACE
-from server import context
-from server.linked.addresses import address
-from server.linked.terms import local_name, number_in, term
-from server.linked.view import Summary, View
-from server.pages.rendering import page_number
+from lodlink.kb.documents import PUBLISHED_DOCUMENTS
+from lodlink.ontology.iri import NIL_NAMESPACE
+from lodlink.server.http import context
+from lodlink.server.linked.addresses import address
+from lodlink.server.linked.terms import local_name, number_in, term
+from lodlink.server.linked.view import Summary, View
+from lodlink.server.pages.rendering import page_number
 
 CHARS_PER_PAGE = 20_000
 _QUOTED_CHARS = 90

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import NamedNode
 
-from ontology.iri import NIL_NAMESPACE
-from server.linked.terms import number_in
-from server.linked.view import Summary, View
-from server.pages import documents
-from server.pages.rendering import page_number
-from server.pages.timeline import Day, Period, Timeline
+from lodlink.ontology.iri import NIL_NAMESPACE
+from lodlink.server.linked.terms import number_in
+from lodlink.server.linked.view import Summary, View
+from lodlink.server.pages import documents
+from lodlink.server.pages.rendering import page_number
+from lodlink.server.pages.timeline import Day, Period, Timeline
 
 DOCUMENTS_PER_PAGE = 20
 _SHOWN_ENTITIES = 15

@@ -6,12 +6,12 @@ from flask import Blueprint, Response, render_template, request
 from werkzeug.exceptions import Unauthorized
 from xxhash import xxh3_64_hexdigest
 
-from lodcore.document import NEUTRAL_BELOW
-from lodcore.errors import InputError, NotFoundError
-from server import context
-from server.linked import addresses, terms
-from server.negotiation import acceptable, reply
-from server.parameters import parameters
+from lodlink.core.document import NEUTRAL_BELOW
+from lodlink.core.errors import InputError, NotFoundError
+from lodlink.server.http import context
+from lodlink.server.http.negotiation import acceptable, reply
+from lodlink.server.http.parameters import parameters
+from lodlink.server.linked import addresses, terms
 
 blueprint = Blueprint("rendering", __name__)
 

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 from flask import Response, request
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-from lexicon_rdf.stored import stored_lexicons
-from lodcore.errors import NotFoundError
-from ontology.vocab import BASE, LL
-from server import context
-from server.linked import addresses, metadata
-from server.linked.description import Description, Group
-from server.linked.terms import abbreviate, in_words, local_name, node_of, number_in, term
-from server.linked.view import Node, View
-from server.pages import documents, words
-from server.pages.rendering import page_number, render
+from lodlink.core.errors import NotFoundError
+from lodlink.lexicon_rdf.rdf.stored import stored_lexicons
+from lodlink.ontology.vocab import BASE, LL
+from lodlink.server.http import context
+from lodlink.server.linked import addresses, metadata
+from lodlink.server.linked.description import Description, Group
+from lodlink.server.linked.terms import abbreviate, in_words, local_name, node_of, number_in, term
+from lodlink.server.linked.view import Node, View
+from lodlink.server.pages import documents, words
+from lodlink.server.pages.rendering import page_number, render
 
 VALUES_PER_PAGE = 100
 

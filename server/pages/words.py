@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
-from lexicon_rdf.stored import Assessment, look_up
-from server.linked.terms import number_in
-from server.linked.view import Summary, View
+from lodlink.lexicon_rdf.rdf.stored import Assessment, look_up
+from lodlink.server.linked.terms import number_in
+from lodlink.server.linked.view import Summary, View
 
 _MOST_SENSES = 5_000
 _SHOWN_SENSES = 25

@@ -9,18 +9,18 @@ from urllib.parse import quote
 from flask import Blueprint, Response, jsonify, request, url_for
 from pyoxigraph import NamedNode
 
-from lexicon_rdf.stored import Assessment, look_up
-from linker.languages import language_files
-from lodcore.errors import LimitError
-from ontology.vocab import BASE
-from server import context
-from server.linked import addresses
-from server.linked.terms import node_of
-from server.linked.view import Summary, View, current_view
-from server.negotiation import RDF_FORMATS, acceptable, negotiate
-from server.pages.overview import overview
-from server.pages.rendering import render, revalidated, see_other
-from server.parameters import parameters
+from lodlink.core.errors import LimitError
+from lodlink.lexicon_rdf.rdf.stored import Assessment, look_up
+from lodlink.linker.text.languages import language_files
+from lodlink.ontology.vocab import BASE
+from lodlink.server.http import context
+from lodlink.server.http.negotiation import RDF_FORMATS, acceptable, negotiate
+from lodlink.server.http.parameters import parameters
+from lodlink.server.linked import addresses
+from lodlink.server.linked.terms import node_of
+from lodlink.server.linked.view import Summary, View, current_view
+from lodlink.server.pages.overview import overview
+from lodlink.server.pages.rendering import render, revalidated, see_other
 
 MOST_SUMMARIES = 500
 MOST_RESULTS = 100

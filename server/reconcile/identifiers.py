@@ -2,12 +2,12 @@
 
 from pyoxigraph import NamedNode
 
-from ontology.classes import class_iri
-from ontology.iri import respell
-from ontology.vocab import DBO, DBR
-from server import context
-from server.linked.terms import abbreviate, expand, in_words, node_of
-from server.linked.view import View
+from lodlink.ontology.classes import class_iri
+from lodlink.ontology.iri import respell
+from lodlink.ontology.vocab import DBO, DBR
+from lodlink.server.http import context
+from lodlink.server.linked.terms import abbreviate, expand, in_words, node_of
+from lodlink.server.linked.view import View
 
 
 def entity_id(iri: str) -> str:

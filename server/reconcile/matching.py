@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
-from server import context
-from server.linked.terms import number_in, term
-from server.linked.view import View
-from server.reconcile.identifiers import entity_node, property_node, type_iri
-from server.reconcile.queries import MOST_CANDIDATES, Hint, Query
+from lodlink.server.http import context
+from lodlink.server.linked.terms import number_in, term
+from lodlink.server.linked.view import View
+from lodlink.server.reconcile.identifiers import entity_node, property_node, type_iri
+from lodlink.server.reconcile.queries import MOST_CANDIDATES, Hint, Query
 
 SURE_FROM = 0.9
 """The least probability at which a client may accept a candidate unseen."""

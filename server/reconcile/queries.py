@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from lodcore.errors import InputError, LimitError
+from lodlink.core.errors import InputError, LimitError
 
 BATCH_SIZE = 100
 MOST_CANDIDATES = 100

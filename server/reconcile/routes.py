@@ -8,19 +8,19 @@ import orjson
 from flask import Blueprint, Response, request
 from pyoxigraph import Literal, NamedNode
 
-from lodcore.errors import NotFoundError
-from ontology.vocab import DBO, DBR, XSD
-from server import context
-from server.linked.addresses import link_to
-from server.linked.terms import number_in
-from server.linked.view import Summary, View, current_view
-from server.negotiation import reply
-from server.pages.rendering import render, see_other
-from server.parameters import parameters
-from server.reconcile import vocabulary
-from server.reconcile.identifiers import entity_id, entity_node, property_node, term_json, type_iri
-from server.reconcile.matching import SURE_FROM, Match, find_matches
-from server.reconcile.queries import BATCH_SIZE, read_extension, read_queries
+from lodlink.core.errors import NotFoundError
+from lodlink.ontology.vocab import DBO, DBR, XSD
+from lodlink.server.http import context
+from lodlink.server.http.negotiation import reply
+from lodlink.server.http.parameters import parameters
+from lodlink.server.linked.addresses import link_to
+from lodlink.server.linked.terms import number_in
+from lodlink.server.linked.view import Summary, View, current_view
+from lodlink.server.pages.rendering import render, see_other
+from lodlink.server.reconcile import vocabulary
+from lodlink.server.reconcile.identifiers import entity_id, entity_node, property_node, term_json, type_iri
+from lodlink.server.reconcile.matching import SURE_FROM, Match, find_matches
+from lodlink.server.reconcile.queries import BATCH_SIZE, read_extension, read_queries
 
 blueprint = Blueprint("reconcile", __name__, url_prefix="/reconcile")
 

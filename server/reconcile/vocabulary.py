@@ -6,11 +6,11 @@ from itertools import islice
 
 from pyoxigraph import NamedNode
 
-from ontology.classes import CLASSES, ancestors
-from ontology.vocab import DBO, ITSRDF, LEXINFO, LIME, LL, MARL, NIF, ONTOLEX, OWL, PROV, RDF, RDFS
-from server.linked.terms import in_words, node_of, term
-from server.linked.view import View
-from server.reconcile.identifiers import property_node, type_iri
+from lodlink.ontology.classes import CLASSES, ancestors
+from lodlink.ontology.vocab import DBO, ITSRDF, LEXINFO, LIME, LL, MARL, NIF, ONTOLEX, OWL, PROV, RDF, RDFS
+from lodlink.server.linked.terms import in_words, node_of, term
+from lodlink.server.linked.view import View
+from lodlink.server.reconcile.identifiers import property_node, type_iri
 
 # The store is ordered by hashes of its subjects, so its beginning is a fair sample of it.
 _SAMPLE = """

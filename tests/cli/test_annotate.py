@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 from pynif import NIFCollection
 
-from cli.main import main
-from ontology.vocab import DBR
-from tests.linker.posts import samples
+from lodlink.cli.main import main
+from lodlink.ontology.vocab import DBR
+from tests.documents.posts import samples
 from tests.serving import LODLINK
 
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."

@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from cli.main import main
+from lodlink.cli.main import main
 from tests.kb.stores import fact
 
 

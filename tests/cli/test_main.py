@@ -1,8 +1,8 @@
 import pytest
 from click.testing import CliRunner
 
-from cli import info
-from cli.main import main
+from lodlink.cli import info
+from lodlink.cli.main import main
 
 
 def run(*arguments):

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
-from cli.main import main
-from ontology.vocab import DBR
+from lodlink.cli.main import main
+from lodlink.ontology.vocab import DBR
 
 PEOPLE = ["Angela Merkel", "Barack Obama", "Roger Federer", "Bill Gates", "Nelson Mandela"]
 PLACES = ["Berlin", "France", "Liverpool", "Brazil", "Manchester", "Germany"]

@@ -1,6 +1,6 @@
 import pytest
 
-from kb.knowledge_base import KnowledgeBase
+from lodlink.kb.store.knowledge_base import KnowledgeBase
 
 
 @pytest.fixture

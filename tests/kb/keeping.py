@@ -1,6 +1,6 @@
 from pyoxigraph import RdfFormat, serialize
 
-from kb import documents
+from lodlink.kb import documents
 
 
 def keep_triples(kb, triples_by_iri):

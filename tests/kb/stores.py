@@ -2,7 +2,7 @@
 
 from pyoxigraph import RdfFormat
 
-from ontology.vocab import DBO, DBR, PREFIXES
+from lodlink.ontology.vocab import DBO, DBR, PREFIXES
 
 EX = "http://example.org/"
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"

@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-from kb import documents
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
-from kb.sources import drop
-from lodcore.errors import StorageError
-from ontology.iri import mint
+from lodlink.core.errors import StorageError
+from lodlink.kb import documents
+from lodlink.kb.loading.load import load
+from lodlink.kb.loading.sources import drop
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.ontology.iri import mint
 from tests.kb.keeping import keep_triples
 
 SAYS = NamedNode("urn:says")

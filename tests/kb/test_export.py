@@ -1,14 +1,14 @@
 import pytest
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kb import documents
-from kb.export import export_file
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
-from kb.sources import drop
-from lodcore.errors import InputError
-from ontology.iri import mint
-from ontology.vocab import DBR
+from lodlink.core.errors import InputError
+from lodlink.kb import documents
+from lodlink.kb.export import export_file
+from lodlink.kb.loading.load import load
+from lodlink.kb.loading.sources import drop
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.ontology.iri import mint
+from lodlink.ontology.vocab import DBR
 from tests.kb.keeping import keep_triples
 from tests.kb.stores import EX, content, fact, names
 from tests.kb.test_sources import delete, insert

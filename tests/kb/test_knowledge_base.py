@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pyoxigraph import RdfFormat
 
-from kb.compaction import MAX_SMALL_TABLES
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
-from kb.sources import drop
-from lodcore.errors import StorageError
+from lodlink.core.errors import StorageError
+from lodlink.kb.loading.load import load
+from lodlink.kb.loading.sources import drop
+from lodlink.kb.store.compaction import MAX_SMALL_TABLES
+from lodlink.kb.store.knowledge_base import KnowledgeBase
 from tests.kb.stores import EX, content, fact, names
 
 
@@ -124,8 +124,8 @@ def test_generations_without_their_pointer_are_not_overwritten(loaded, write):
 
 LOAD = """
 import os, signal, sys
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.kb.loading.load import load
 derive = (lambda draft: os.kill(os.getpid(), signal.SIGKILL)) if sys.argv[3] == "kill" else None
 load(KnowledgeBase(sys.argv[1], derive), [sys.argv[2]])
 """

@@ -4,13 +4,14 @@ import gzip
 import pytest
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
-from kb import feeder, syntax
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
-from kb.readers import tally
-from lodcore.errors import InputError
-from ontology.iri import mint
-from ontology.vocab import DBO, DBR
+from lodlink.core import rdf_syntax as syntax
+from lodlink.core.errors import InputError
+from lodlink.kb.loading import feeder
+from lodlink.kb.loading.load import load
+from lodlink.kb.loading.readers import tally
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.ontology.iri import mint
+from lodlink.ontology.vocab import DBO, DBR
 from tests.kb.stores import EX, content, fact, labelled, link, names, rows, senses
 
 TWO = fact("a", "é") + fact("b", "_:not blank")

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from kb.owner_token import ensure_token, read_token
+from lodlink.kb.store.owner_token import ensure_token, read_token
 
 
 def test_first_uses_at_the_same_time_get_one_token(tmp_path):

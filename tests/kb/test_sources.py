@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
-from kb import feeder
-from kb.knowledge_base import KnowledgeBase
-from kb.lines import hashes_of, to_lines
-from kb.load import load
-from kb.sources import claim, drop
-from lodcore.errors import NotFoundError
+from lodlink.core.errors import NotFoundError
+from lodlink.kb.loading import feeder
+from lodlink.kb.loading.lines import hashes_of, to_lines
+from lodlink.kb.loading.load import load
+from lodlink.kb.loading.sources import claim, drop
+from lodlink.kb.store.knowledge_base import KnowledgeBase
 from tests.kb.stores import EX, content, fact, names, rows
 
 XSD = "http://www.w3.org/2001/XMLSchema#"

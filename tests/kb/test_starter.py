@@ -10,12 +10,12 @@ import pytest
 import regex
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store, parse
 
-from kb import starter
-from kb.starter.table import OTHER_LANGUAGES, entities, table_paths
-from lodcore.files import open_text
-from ontology.classes import CLASSES
-from ontology.iri import resource_iri, split_resource
-from ontology.vocab import DBO, DBR, PREFIXES, RDF
+from lodlink.core.files import open_text
+from lodlink.kb import starter
+from lodlink.kb.starter.table import OTHER_LANGUAGES, entities, table_paths
+from lodlink.ontology.classes import CLASSES
+from lodlink.ontology.iri import resource_iri, split_resource
+from lodlink.ontology.vocab import DBO, DBR, PREFIXES, RDF
 
 ENTITIES = list(entities())
 BY_TITLE = {entity.title: entity for entity in ENTITIES}
@@ -90,11 +90,10 @@ def test_a_store_answers_by_name_alias_and_relation(ask):
 
 
 def test_the_fingerprint_follows_the_tables(tmp_path):
-    copy = shutil.copytree(Path(starter.__file__).parent, tmp_path / "kb" / "starter")
-    (tmp_path / "kb" / "__init__.py").touch()
+    copy = shutil.copytree(Path(starter.__file__).parent, tmp_path / "starter")
 
     def fingerprint_of_copy():
-        command = [sys.executable, "-c", "import kb.starter; print(kb.starter.fingerprint())"]
+        command = [sys.executable, "-c", "import starter; print(starter.fingerprint())"]
         return subprocess.check_output(command, cwd=tmp_path, text=True).strip()
 
     assert fingerprint_of_copy() == starter.fingerprint()

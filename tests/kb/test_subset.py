@@ -1,8 +1,8 @@
 import pytest
 
-from kb.load import Subset, load
-from lodcore.errors import InputError
-from ontology.vocab import DBO, DBR, OWL, RDFS
+from lodlink.core.errors import InputError
+from lodlink.kb.loading.load import Subset, load
+from lodlink.ontology.vocab import DBO, DBR, OWL, RDFS
 from tests.kb.stores import EX, LABEL, content, labelled, link, rows, senses, typed
 
 DE = "http://de.dbpedia.org/resource/"

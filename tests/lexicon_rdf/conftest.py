@@ -1,11 +1,11 @@
 import pytest
 
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
-from lexicon_rdf.publish import LEXICON_READER
-from lexicon_rdf.sentiment import Sentiment, update_lexicons
-from lodcore.document import Document, Mention
-from lodcore.tokens import tokenize
+from lodlink.core.document import Document, Mention
+from lodlink.core.tokens import tokenize
+from lodlink.kb.loading.load import load
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
+from lodlink.lexicon_rdf.sentiment.analyser import Sentiment, update_lexicons
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from cli.evaluate_lexicon import evaluate_lexicon
-from lexicon_rdf.evaluation import evaluate, majority_vote
-from lexicon_rdf.gold import is_sentiment_gold, read_gold
-from lexicon_rdf.lexicon import Lexicon
-from lodcore.errors import LodlinkError
+from lodlink.cli.evaluate_lexicon import evaluate_lexicon
+from lodlink.core.errors import LodlinkError
+from lodlink.lexicon_rdf.evaluation import evaluate, majority_vote
+from lodlink.lexicon_rdf.lexicon import Lexicon
+from lodlink.lexicon_rdf.readers.gold import is_sentiment_gold, read_gold
 
 WORDS = [("glee", "N"), ("dire", "AJ"), ("fine", "AJ"), ("fine", "N")]
 LEXICON = Lexicon("en", WORDS, np.array([2, -1, 1, -0.5]), np.ones(4))

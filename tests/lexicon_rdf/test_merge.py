@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from lexicon_rdf.density import neutral_threshold
-from lexicon_rdf.gaussian import Variances, fit_variances, posterior
-from lexicon_rdf.lexicon import Source
-from lexicon_rdf.merge import merge
-from lexicon_rdf.report import format_report
+from lodlink.lexicon_rdf.lexicon import Source
+from lodlink.lexicon_rdf.sentimerge.density import neutral_threshold
+from lodlink.lexicon_rdf.sentimerge.gaussian import Variances, fit_variances, posterior
+from lodlink.lexicon_rdf.sentimerge.merge import merge
+from lodlink.lexicon_rdf.sentimerge.report import format_report
 
 
 def simulate(noise, words=6000, prior=0.53, coverage=0.7):

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from cli.main import main
+from lodlink.cli.main import main
 
 
 @pytest.fixture

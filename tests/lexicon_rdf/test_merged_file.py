@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexicon_rdf.lexicon import Lexicon
-from lexicon_rdf.merged_file import read_lexicon, write_lexicon
-from lodcore.errors import InputError
+from lodlink.core.errors import InputError
+from lodlink.lexicon_rdf.lexicon import Lexicon
+from lodlink.lexicon_rdf.sentimerge.merged_file import read_lexicon, write_lexicon
 
 HEADER = "lemma\tPoS\tsentiment\tweight"
 

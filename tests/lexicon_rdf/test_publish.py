@@ -3,14 +3,14 @@ from pyoxigraph import DefaultGraph, RdfFormat
 from pyshacl import validate
 from rdflib import RDF, Graph, Literal, URIRef
 
-from lexicon_rdf import builtin
-from lexicon_rdf.lexicon import Source
-from lexicon_rdf.merge import merge
-from lexicon_rdf.merged_file import write_lexicon
-from lexicon_rdf.publish import OPINION_MODULE, SHAPES, lexicon_graph
-from lexicon_rdf.stored import look_up, stored_lexicons
-from lodcore.errors import InputError
-from ontology.vocab import LEXINFO, LIME, LL, MARL, ONTOLEX
+from lodlink.core.errors import InputError
+from lodlink.lexicon_rdf import builtin
+from lodlink.lexicon_rdf.lexicon import Source
+from lodlink.lexicon_rdf.rdf.publish import OPINION_MODULE, SHAPES, lexicon_graph
+from lodlink.lexicon_rdf.rdf.stored import look_up, stored_lexicons
+from lodlink.lexicon_rdf.sentimerge.merge import merge
+from lodlink.lexicon_rdf.sentimerge.merged_file import write_lexicon
+from lodlink.ontology.vocab import LEXINFO, LIME, LL, MARL, ONTOLEX
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from lexicon_rdf.builtin import builtin_lexicon
-from lexicon_rdf.evaluation import evaluate
-from lexicon_rdf.gold import read_gold
-from lexicon_rdf.merge import merge
-from lexicon_rdf.merged_file import read_lexicon
-from lexicon_rdf.readers import read_sources
+from lodlink.lexicon_rdf.builtin import builtin_lexicon
+from lodlink.lexicon_rdf.evaluation import evaluate
+from lodlink.lexicon_rdf.readers.gold import read_gold
+from lodlink.lexicon_rdf.readers.sources import read_sources
+from lodlink.lexicon_rdf.sentimerge.merge import merge
+from lodlink.lexicon_rdf.sentimerge.merged_file import read_lexicon
 
 
 @pytest.fixture

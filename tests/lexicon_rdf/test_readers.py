@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from lexicon_rdf.readers import looks_like_lexicon, read_sources
-from lodcore.errors import InputError
+from lodlink.core.errors import InputError
+from lodlink.lexicon_rdf.readers.sources import looks_like_lexicon, read_sources
 
 # Made-up rows in each published layout.
 LAYOUTS = {

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad
 
-from lexicon_rdf.evaluation import sentence_scores
-from lexicon_rdf.merged_file import read_lexicon
-from lexicon_rdf.sentiment import Sentiment
-from lexicon_rdf.stored import lexicon_in_use
-from lodcore.document import Document, Mention
-from lodcore.tokens import tokenize
-from ontology.vocab import MARL
+from lodlink.core.document import Document, Mention
+from lodlink.core.tokens import tokenize
+from lodlink.lexicon_rdf.evaluation import sentence_scores
+from lodlink.lexicon_rdf.rdf.stored import lexicon_in_use
+from lodlink.lexicon_rdf.sentiment.analyser import Sentiment
+from lodlink.lexicon_rdf.sentimerge.merged_file import read_lexicon
+from lodlink.ontology.vocab import MARL
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@ from itertools import count
 import pytest
 from pyoxigraph import RdfFormat, Store
 
-from linker.index.compile import compile_base
-from linker.index.reader import Index
-from linker.linker import Linker
-from linker.model import SHIPPED, Model
-from ontology.vocab import PREFIXES
+from lodlink.linker.index.compile import compile_base
+from lodlink.linker.index.reader import Index
+from lodlink.linker.linker import Linker
+from lodlink.linker.model import SHIPPED, Model
+from lodlink.ontology.vocab import PREFIXES
 
 PROLOGUE = "".join(
     f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in (PREFIXES | {"ex": "http://example.org/"}).items()

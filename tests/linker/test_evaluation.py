@@ -1,8 +1,8 @@
 import pytest
 
-from linker.evaluation import Tally, mcnemar
-from linker.formats.gold import Gold
-from lodcore.document import Document, Mention
+from lodlink.core.document import Document, Mention
+from lodlink.documents.gold import Gold
+from lodlink.linker.evaluation.metrics import Tally, mcnemar
 
 
 def mention(start, end, iri, confidence=1.0):

@@ -2,12 +2,12 @@ import weakref
 
 import pytest
 
-from linker.index import compile as compiling
-from linker.index.layout import ANCHOR
-from linker.index.reader import Index
-from linker.linker import Linker
-from linker.model import SHIPPED, Model
-from ontology.vocab import DBO, DBR, PREFIXES
+from lodlink.linker.index import compile as compiling
+from lodlink.linker.index.layout import ANCHOR
+from lodlink.linker.index.reader import Index
+from lodlink.linker.linker import Linker
+from lodlink.linker.model import SHIPPED, Model
+from lodlink.ontology.vocab import DBO, DBR, PREFIXES
 
 EX = "http://example.org/"
 BASE = r"""
@@ -169,8 +169,8 @@ def test_a_large_base_is_compiled_in_pieces_to_the_same_effect(store_of, tmp_pat
 
     store = store_of(BASE)
     compiling.compile_base(store, tmp_path / "whole")
-    monkeypatch.setattr("linker.index.names._ENTITIES_A_SHARD", 2)
-    monkeypatch.setattr("linker.index.vectors._CHUNK", 2)
+    monkeypatch.setattr("lodlink.linker.index.names._ENTITIES_A_SHARD", 2)
+    monkeypatch.setattr("lodlink.linker.index.vectors._CHUNK", 2)
     compiling.compile_base(store, tmp_path / "pieces")
     assert contents(tmp_path / "pieces") == contents(tmp_path / "whole")
     assert vectors_of(tmp_path / "pieces") == vectors_of(tmp_path / "whole")

@@ -5,15 +5,15 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
-from linker.casing import ALL_LOWER, ALL_UPPER, NORMAL, SEEN_CAPITALISED, SEEN_LOWER, read_casing
-from linker.coherence import milne_witten
-from linker.index.layout import TOPICS
-from linker.languages import load_language
-from linker.options import LinkOptions
-from lodcore.document import Document, Mention
-from lodcore.hashing import find_all
-from lodcore.tokens import tokenize
-from ontology.vocab import DBR
+from lodlink.core.document import Document, Mention
+from lodlink.core.hashing import find_all
+from lodlink.core.tokens import tokenize
+from lodlink.linker.index.layout import TOPICS
+from lodlink.linker.options import LinkOptions
+from lodlink.linker.ranking.coherence import milne_witten
+from lodlink.linker.text.casing import ALL_LOWER, ALL_UPPER, NORMAL, SEEN_CAPITALISED, SEEN_LOWER, read_casing
+from lodlink.linker.text.languages import load_language
+from lodlink.ontology.vocab import DBR
 
 
 def scores(linker, text, *names):

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linker.index.layout import RANGE
-from linker.similarity import set_pattern, similarity
+from lodlink.linker.index.layout import RANGE
+from lodlink.linker.text.similarity import set_pattern, similarity
 
 
 def edit_distances(pattern, text, within):

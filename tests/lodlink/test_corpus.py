@@ -8,12 +8,14 @@ import time
 
 import pytest
 
-from linker.options import LinkOptions
-from lodcore.errors import InputError, LodlinkError
-from lodcore.settings import Settings
-from lodlink import corpus, corpus_job, corpus_workers
-from lodlink.corpus import Job, WriteOptions, annotate_corpus, format_for
-from lodlink.corpus_output import ResumableFile
+from lodlink.core.errors import InputError, LodlinkError
+from lodlink.core.settings import Settings
+from lodlink.corpus import job as corpus_job
+from lodlink.corpus import run as corpus
+from lodlink.corpus import workers as corpus_workers
+from lodlink.corpus.output import ResumableFile
+from lodlink.corpus.run import Job, WriteOptions, annotate_corpus, format_for
+from lodlink.linker.options import LinkOptions
 from lodlink.service import Lodlink
 from tests.serving import LODLINK
 

@@ -3,12 +3,12 @@ import json
 
 import pytest
 
-from kb.documents import list_documents
-from lodcore.document import Document
 from lodlink import keeping
-from lodlink.corpus import Job, WriteOptions, annotate_corpus
+from lodlink.core.document import Document
+from lodlink.corpus.run import Job, WriteOptions, annotate_corpus
+from lodlink.kb.documents import list_documents
+from lodlink.ontology.vocab import DBR, NIF
 from lodlink.service import Lodlink
-from ontology.vocab import DBR, NIF
 
 LINKS = """
 SELECT ?id ?entity ?model ?polarity {
@@ -42,7 +42,7 @@ def test_a_kept_document_answers_queries_until_it_is_replaced(service):
 
 def test_a_corpus_is_kept_in_batches_under_the_ids_that_its_output_gives(service, tmp_path, monkeypatch):
     monkeypatch.setattr(keeping, "DOCUMENTS_PER_COMMIT", 2)
-    monkeypatch.setattr("lodlink.corpus_job._BATCH_RECORDS", 2)
+    monkeypatch.setattr("lodlink.corpus.job._BATCH_RECORDS", 2)
     records = [
         {"id": "1", "text": "a"},
         {"id": "1", "text": "b"},

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lodcore.errors import InputError, LimitError
 from lodlink import Document, Expansion, LinkOptions, Lodlink, Mention, Settings
-from ontology.vocab import DBO, DBR
+from lodlink.core.errors import InputError, LimitError
+from lodlink.ontology.vocab import DBO, DBR
 
 OWN = """
 @prefix ex: <http://example.org/> .
@@ -160,7 +160,7 @@ def test_an_unknown_name_is_nil_and_so_is_its_surname(starter):
 
 
 def test_a_document_lists_only_so_many_candidates(starter, monkeypatch):
-    monkeypatch.setattr("linker.linker.MOST_LISTED", 10)
+    monkeypatch.setattr("lodlink.linker.linker.MOST_LISTED", 10)
     text = "Angela Merkel visited Paris. " * 6
     assert len(starter.annotate(text).mentions) == 12
     with pytest.raises(LimitError, match="10 candidates"):

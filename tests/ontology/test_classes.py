@@ -3,8 +3,8 @@ import gzip
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from ontology.classes import CLASSES, COARSE_CLASSES, PARENTS, ancestors, class_iri, coarse_class
-from ontology.vocab import DBO, FOAF, OWL, RDFS, SCHEMA
+from lodlink.ontology.classes import CLASSES, COARSE_CLASSES, PARENTS, ancestors, class_iri, coarse_class
+from lodlink.ontology.vocab import DBO, FOAF, OWL, RDFS, SCHEMA
 
 
 def test_every_parent_is_a_class_of_the_table():

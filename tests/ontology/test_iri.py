@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import NamedNode
 
-from ontology.iri import (
+from lodlink.ontology.iri import (
     canonical_forms,
     decode_segment,
     encode_segment,
@@ -13,7 +13,7 @@ from ontology.iri import (
     respell,
     split_resource,
 )
-from ontology.vocab import DBR
+from lodlink.ontology.vocab import DBR
 
 GERMAN = "http://de.dbpedia.org/resource/"
 titles = st.text(min_size=1).filter(lambda title: title.strip(" _"))

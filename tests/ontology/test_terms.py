@@ -3,11 +3,11 @@ from pathlib import Path
 
 from rdflib import OWL, RDF, RDFS, Graph, URIRef
 
-from lexicon_rdf.publish import OPINION_MODULE
-from ontology.vocab import LL
+from lodlink.lexicon_rdf.rdf.publish import OPINION_MODULE
+from lodlink.ontology.vocab import LL
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("cli", "kb", "lexicon_rdf", "linker", "lodlink", "server")
+PACKAGES = ("kb", "lexicon_rdf", "linker", "lodlink", "server")
 # The ways in which code spells a term of ours.
 USE = re.compile(r'(?:\bll:|\bLL\.(?=\w+\b(?!\())|\bLL \+ "|\{LL\}|count_line\([^,()]+, ")([A-Za-z]\w+)')
 

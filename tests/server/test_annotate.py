@@ -6,15 +6,15 @@ from functools import partial
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from kb.owner_token import make_token
-from linker.posts.download import download
-from lodcore.settings import Settings
+from lodlink.core.settings import Settings
+from lodlink.documents.posts.download import download
+from lodlink.kb.store.owner_token import make_token
+from lodlink.ontology.vocab import DBR, ITSRDF, MARL, NIF, RDFS, XSD
+from lodlink.server.app import create_app
+from lodlink.server.http.negotiation import FORM
 from lodlink.service import Lodlink
-from ontology.vocab import DBR, ITSRDF, MARL, NIF, RDFS, XSD
-from server.app import create_app
-from server.negotiation import FORM
-from tests.linker.posts import samples
-from tests.linker.posts.test_pages import is_own, running_site
+from tests.documents.posts import samples
+from tests.documents.posts.test_pages import is_own, running_site
 
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."
 ENTITIES = [DBR + "Barack_Obama", DBR + "Angela_Merkel", DBR + "Berlin"]
@@ -262,7 +262,7 @@ def test_pages_are_fetched_only_if_allowed_and_never_from_private_addresses(clie
 
 
 def test_a_fetched_page_past_the_limit_is_refused_not_cut(monkeypatch):
-    monkeypatch.setattr("linker.posts.download.download", partial(download, is_allowed=is_own))
+    monkeypatch.setattr("lodlink.documents.posts.download.download", partial(download, is_allowed=is_own))
     with running_site() as site:
         reply = client_with(fetch_pages=True).post("/rest/annotate", data={"url": f"{site.url}/endless"})
     assert (reply.status_code, "LODLINK_MAX_PAGE_BYTES" in reply.text) == (413, True)

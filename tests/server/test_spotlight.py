@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import pytest
 from pynif import NIFCollection
 
+from lodlink.ontology.vocab import DBO, DBR, LL
+from lodlink.server.app import create_app
 from lodlink.service import Lodlink
-from ontology.vocab import DBO, DBR, LL
-from server.app import create_app
 from tests.serving import running_server
 
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from kb.remote import backoff
+from lodlink.kb.remote import backoff
 
 VIRTUOSO_INI = """
 [Database]

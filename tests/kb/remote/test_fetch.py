@@ -6,9 +6,9 @@ from urllib.parse import unquote
 import pytest
 from click.testing import CliRunner
 
-from cli.main import main
-from kb.remote.table import AddressTable
-from ontology.vocab import DBR, OWL, RDFS
+from lodlink.cli.main import main
+from lodlink.kb.remote.table import AddressTable
+from lodlink.ontology.vocab import DBR, OWL, RDFS
 from tests.kb.stores import LABEL, content, labelled, link, rows, senses, typed
 
 CORE = "/2016-10/core-i18n/"

@@ -4,11 +4,11 @@ import pytest
 import requests
 from click.testing import CliRunner
 
-from cli.main import main
-from kb.remote.endpoint import Endpoint
-from kb.remote.pull import pull
-from lodcore.errors import InputError, NotFoundError, RemoteError
-from ontology.vocab import DBO, DBR, RDFS
+from lodlink.cli.main import main
+from lodlink.core.errors import InputError, NotFoundError, RemoteError
+from lodlink.kb.remote.endpoint import Endpoint
+from lodlink.kb.remote.pull import pull
+from lodlink.ontology.vocab import DBO, DBR, RDFS
 from tests.kb.stores import EX, LABEL, content, labelled, link, rows, typed
 
 CITIES = [

@@ -1,9 +1,9 @@
 import pytest
 
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
-from kb.sparql.engine import Engine
-from lodcore.settings import Settings
+from lodlink.core.settings import Settings
+from lodlink.kb.loading.load import load
+from lodlink.kb.sparql.engine import Engine
+from lodlink.kb.store.knowledge_base import KnowledgeBase
 
 
 @pytest.fixture(scope="module")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kb.documents import keep
-from kb.knowledge_base import KnowledgeBase
-from kb.sparql.session import Session
-from kb.sparql.updates import run_update
-from lodcore.settings import Settings
-from ontology.iri import mint
-from ontology.vocab import BASE
+from lodlink.core.settings import Settings
+from lodlink.kb.documents import keep
+from lodlink.kb.sparql.session import Session
+from lodlink.kb.sparql.updates import run_update
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.ontology.iri import mint
+from lodlink.ontology.vocab import BASE
 
 
 def write_forever(kb, first):

@@ -1,6 +1,6 @@
 import pytest
 
-from kb.sparql.columns import in_query_order
+from lodlink.kb.sparql.columns import in_query_order
 
 
 @pytest.mark.parametrize(

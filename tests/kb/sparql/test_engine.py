@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, QueryResultsFormat, parse_query_results
 
-from kb.sparql.engine import STORED, is_update
-from kb.sparql.tokens import join, tokenize
-from ontology.vocab import BASE
+from lodlink.kb.sparql.engine import STORED, is_update
+from lodlink.kb.sparql.tokens import join, tokenize
+from lodlink.ontology.vocab import BASE
 
 PUBLIC = "https://example.org/"
 AWKWARD = [
@@ -114,8 +114,8 @@ def test_updates_are_told_from_queries():
 def test_a_script_needs_no_main_guard(engine, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from kb.knowledge_base import KnowledgeBase\n"
-        "from kb.sparql.engine import Engine, Settings\n"
+        "from lodlink.kb.store.knowledge_base import KnowledgeBase\n"
+        "from lodlink.kb.sparql.engine import Engine, Settings\n"
         f"engine = Engine(KnowledgeBase({str(engine.kb.folder)!r}), Settings())\n"
         "print(engine.values('ASK { <urn:s> ?p ?o }', owner=True))\n"
     )

@@ -3,17 +3,17 @@
 import pytest
 from pyoxigraph import CanonicalizationAlgorithm, Dataset, Store
 
-from kb.documents import ALL_DOCUMENTS
-from kb.knowledge_base import KnowledgeBase
-from kb.load import load
-from kb.sources import drop
-from kb.sparql.engine import STORED, Engine
-from kb.sparql.graphs import delete_graph, write_uploads
-from kb.sparql.session import Session
-from kb.sparql.updates import run_update
-from lodcore.errors import InputError
-from lodcore.settings import Settings
-from ontology.vocab import BASE, PREFIXES
+from lodlink.core.errors import InputError
+from lodlink.core.settings import Settings
+from lodlink.kb.documents import ALL_DOCUMENTS
+from lodlink.kb.loading.load import load
+from lodlink.kb.loading.sources import drop
+from lodlink.kb.sparql.engine import STORED, Engine
+from lodlink.kb.sparql.graphs import delete_graph, write_uploads
+from lodlink.kb.sparql.session import Session
+from lodlink.kb.sparql.updates import run_update
+from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.ontology.vocab import BASE, PREFIXES
 
 PROLOGUE = "PREFIX : <urn:> "
 START = PROLOGUE + "DROP ALL ; INSERT DATA { :a :p :b . :b :p :c . :c :q 1 GRAPH :g { :x :p :y } }"

@@ -6,9 +6,9 @@ import stat
 import pytest
 from click.testing import CliRunner
 
-from cli.main import main
-from kb.sparql.table import as_table
-from ontology.vocab import PREFIXES
+from lodlink.cli.main import main
+from lodlink.kb.sparql.table import as_table
+from lodlink.ontology.vocab import PREFIXES
 
 LABEL = "SELECT ?label { dbr:Berlin rdfs:label ?label }"
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
-from ontology.vocab import RDF
+from lodlink.ontology.vocab import RDF
 from tests.serving import LODLINK, descendants, free_port, has_ended, running_server
 
 NUMBERS = " ".join(map(str, range(1000)))

@@ -4,10 +4,10 @@ import pytest
 import requests
 from pyoxigraph import RdfFormat, parse
 
-from kb.owner_token import make_token
+from lodlink.kb.store.owner_token import make_token
+from lodlink.ontology.iri import mint
+from lodlink.ontology.vocab import BASE, ITSRDF, NIF
 from lodlink.service import Lodlink
-from ontology.iri import mint
-from ontology.vocab import BASE, ITSRDF, NIF
 from tests.kb.keeping import keep_triples
 
 TEXTS = "SELECT ?text { ?context nif:isString ?text } ORDER BY ?text"

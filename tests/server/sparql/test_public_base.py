@@ -2,11 +2,11 @@
 
 import pytest
 
-from lodcore.errors import InputError
-from lodcore.settings import Settings
+from lodlink.core.errors import InputError
+from lodlink.core.settings import Settings
+from lodlink.ontology.vocab import BASE
+from lodlink.server.app import create_app
 from lodlink.service import Lodlink
-from ontology.vocab import BASE
-from server.app import create_app
 
 PUBLIC = "https://example.org/kb/"
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from lodcore.errors import InputError
-from lodcore.settings import Settings, variable_of
+from lodlink.core.errors import InputError
+from lodlink.core.settings import Settings, variable_of
 
 MANUAL = Path(__file__).parents[3] / "docs" / "server.md"
 

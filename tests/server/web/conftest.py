@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 import lodlink
-from kb import documents
-from kb.owner_token import make_token
-from lodcore.document import Document, Mention, Opinion
-from ontology.vocab import DBO, DBR
-from server.app import create_app
+from lodlink.core.document import Document, Mention, Opinion
+from lodlink.kb import documents
+from lodlink.kb.store.owner_token import make_token
+from lodlink.ontology.vocab import DBO, DBR
+from lodlink.server.app import create_app
 from tests.server.web.sample import FACTS, HOSTILE, LEXICON, PAIR_COUNTS, PUBLIC_TEXT, SECRET_TEXT
 from tests.serving import running_server
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from rdflib import Graph, Literal, URIRef
 
-from ontology.vocab import NIF
+from lodlink.ontology.vocab import NIF
 from tests.server.web.sample import HOSTILE
 
 playwright = pytest.importorskip("playwright.sync_api")

@@ -8,9 +8,9 @@ from rdflib import DCTERMS, OWL, RDF, RDFS, VOID, XSD, Graph, Literal, Namespace
 from rdflib.compare import isomorphic
 
 import lodlink
-from lodcore.settings import Settings
-from ontology import vocab
-from server.app import create_app
+from lodlink.core.settings import Settings
+from lodlink.ontology import vocab
+from lodlink.server.app import create_app
 from tests.server.web.sample import (
     BROWSER,
     HUB_SIZE,
@@ -21,7 +21,7 @@ from tests.server.web.sample import (
     link,
     page_of,
     texts,
-)  # fmt: skip
+)
 
 DBO, DBR, NIF = map(Namespace, (vocab.DBO, vocab.DBR, vocab.NIF))
 HERE = "http://localhost/"

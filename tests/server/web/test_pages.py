@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lodlink
-from lodcore.document import Document, Mention
-from ontology.vocab import DBR
-from server.app import create_app
-from server.pages.documents import CHARS_PER_PAGE
-from server.pages.timeline import Day, Timeline
-from server.pages.workbench import examples
+from lodlink.core.document import Document, Mention
+from lodlink.ontology.vocab import DBR
+from lodlink.server.app import create_app
+from lodlink.server.pages.documents import CHARS_PER_PAGE
+from lodlink.server.pages.timeline import Day, Timeline
+from lodlink.server.pages.workbench import examples
 from tests.server.web.sample import BROWSER, HOSTILE, link, page_of, texts
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from kb import documents
-from lodcore.document import Document, Mention
-from ontology.vocab import DBR
-from server.app import create_app
+from lodlink.core.document import Document, Mention
+from lodlink.kb import documents
+from lodlink.ontology.vocab import DBR
+from lodlink.server.app import create_app
 from tests.server.web.sample import BROWSER, page_of, texts
 
 PATHS = [

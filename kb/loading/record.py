@@ -1,0 +1,93 @@
+"""What one source gave: its lines, compressed, and their sorted hashes for quick tests of membership."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from xopen import xopen
+
+from lodlink.core.files import open_binary
+from lodlink.core.rdf_syntax import chunks
+from lodlink.kb.loading.lines import HASH, Hashes, Lines, join
+
+_MAPPED_FROM_BYTES = 1 << 20
+_SLICE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Record:
+    """The two files of a record, which never change once written."""
+
+    folder: Path
+    digest: str
+
+    @property
+    def lines_path(self) -> Path:
+        return self.folder / f"{self.digest}.nq.zst"
+
+    @property
+    def hashes_path(self) -> Path:
+        return self.folder / f"{self.digest}.hashes"
+
+    def blocks(self) -> Iterator[Lines]:
+        """Yield the lines, a block at a time."""
+        with open_binary(self.lines_path) as stream:
+            for chunk in chunks(stream):
+                yield chunk.split(b"\n")[:-1]
+
+    def hashes(self) -> Hashes:
+        """Return the sorted, distinct hashes of the lines."""
+        if self.hashes_path.stat().st_size < _MAPPED_FROM_BYTES:
+            return np.frombuffer(self.hashes_path.read_bytes(), HASH)
+        return np.asarray(np.memmap(self.hashes_path, HASH, "r"))
+
+
+def tables_of(records: Iterable[Record]) -> list[Hashes]:
+    """Return sorted tables of the records' hashes. The small ones, which may be thousands, become one."""
+    small: list[Hashes] = [np.empty(0, HASH)]
+    large: list[Hashes] = []
+    for record in records:
+        table = record.hashes()
+        (small if table.nbytes < _MAPPED_FROM_BYTES else large).append(table)
+    return [np.sort(np.concatenate(small)), *large]
+
+
+class RecordWriter:
+    """Writes a record of any size in constant memory."""
+
+    def __init__(self, record: Record) -> None:
+        record.folder.mkdir(exist_ok=True)
+        self._record = record
+        self._lines = xopen(record.lines_path, "wb", compresslevel=1, threads=0)
+        self._hashes = record.hashes_path.open("w+b")
+        self.count = 0
+        """How many distinct lines there are, once closed."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def write(self, lines: Lines, hashes: Hashes) -> None:
+        """Append lines and their hashes."""
+        self._lines.write(join(lines))
+        self._hashes.write(hashes.tobytes())
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with self._lines, self._hashes:
+            if failure is None and self._hashes.tell():
+                self._hashes.flush()
+                self.count = _sort_distinct(np.memmap(self._record.hashes_path, HASH, "r+"))
+                self._hashes.truncate(self.count * HASH.itemsize)
+
+
+def _sort_distinct(hashes: Hashes) -> int:
+    """Move the distinct values, in order, to the front, and count them."""
+    hashes.sort()
+    count = 1
+    for start in range(1, len(hashes), _SLICE):
+        piece = hashes[start : start + _SLICE]
+        distinct = piece[piece != np.append(hashes[count - 1], piece[:-1])]
+        hashes[count : count + len(distinct)] = distinct
+        count += len(distinct)
+    return count

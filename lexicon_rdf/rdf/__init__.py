@@ -1,0 +1,1 @@
+"""Lexicons as OntoLex: writing them to the store and reading them back."""

@@ -1,0 +1,40 @@
+"""A loaded lexicon, completed with the built-in words that it does not list."""
+
+import numpy as np
+
+from lodlink.core.tokens import tokenize_all
+from lodlink.core.words import load_dictionary
+from lodlink.lexicon_rdf import builtin
+from lodlink.lexicon_rdf.lexicon import Lexicon
+
+
+def with_builtin_words(loaded: Lexicon) -> Lexicon:
+    """Return both as one, each by its own threshold and scale, so that a typical word of either is 1."""
+    primary = loaded.language.partition("-")[0]
+    if primary not in builtin.LANGUAGES:
+        return loaded
+    general = builtin.builtin_lexicon(primary)
+    listed = {lemma for lemma, _ in loaded.words}.union(*loaded.forms.values())
+    texts = {lemma for lemma, _ in general.words}.union(*general.forms.values())
+    listed |= _inflections(list(texts), list(listed), primary)
+    rows = [row for row, (lemma, _) in enumerate(general.words) if lemma not in listed]
+    words = [general.words[row] for row in rows]
+    return Lexicon(
+        loaded.language,
+        loaded.words + words,
+        np.concatenate([loaded.text_polarities, general.text_polarities[rows]]),
+        np.concatenate([loaded.weight, general.weight[rows]]),
+        {**loaded.forms, **{word: general.forms[word] - listed for word in words if word in general.forms}},
+        is_scaled=True,
+    )
+
+
+def _inflections(texts: list[str], lemmas: list[str], language: str) -> set[str]:
+    """Return the texts that are forms of the lemmas. VADER rates "loved" apart from "love"."""
+    _, tokens, bounds = tokenize_all(lemmas)
+    hashes = tokens["word"][bounds[:-1][np.diff(bounds) == 1]]
+    _, tokens, bounds = tokenize_all(texts)
+    single = np.flatnonzero(np.diff(bounds) == 1)
+    words = load_dictionary(language).look_up(tokens[bounds[single]])
+    lemma_hashes = np.where(words["lower_lemma"] != 0, words["lower_lemma"], words["title_lemma"])
+    return {texts[row] for row in single[np.isin(lemma_hashes, hashes)]}

@@ -1,0 +1,1 @@
+"""Readers of sentiment lexicons and of rated words and sentences."""

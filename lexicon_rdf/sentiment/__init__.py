@@ -1,0 +1,1 @@
+"""Scoring the sentiment of a text and of its mentions."""

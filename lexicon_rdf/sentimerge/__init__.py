@@ -1,0 +1,1 @@
+"""SentiMerge, which merges several sentiment lexicons into one."""

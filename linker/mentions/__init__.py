@@ -1,0 +1,1 @@
+"""Step 2 of linking: finding which spans of a passage are names."""

@@ -1,0 +1,54 @@
+"""`lodlink documents`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from lodlink.cli.options import kb_option
+from lodlink.core.wording import counted
+
+if TYPE_CHECKING:
+    from lodlink.kb.documents import KeptDocument
+
+
+@click.command("documents")
+@click.argument("action", default="list", type=click.Choice(["list", "publish", "unpublish", "delete"]))
+@click.argument("ids", nargs=-1)
+@kb_option
+@click.option("--all", "everything", is_flag=True, help="Act on every kept document.")
+@click.option("--json", "as_json", is_flag=True, help="List as JSON Lines.")
+def command(action: str, ids: tuple[str, ...], kb: Path | None, everything: bool, as_json: bool) -> None:
+    """List, publish, unpublish or delete kept documents.
+
+    A document that `lodlink annotate --keep` stored is private until it is published.
+
+    \b
+    Examples:
+      lodlink documents
+      lodlink documents publish report-1 report-2
+      lodlink documents delete --all
+    """
+    from lodlink.kb import documents
+    from lodlink.kb.sparql.engine import public_edge
+    from lodlink.service import Lodlink
+
+    service = Lodlink(kb)
+    if action == "list":
+        generation, edge = service.kb.current(), public_edge(service.settings)
+        for entry in documents.list_documents(generation.store, private=True):
+            if not ids or entry.id in ids:
+                click.echo(_line(entry._replace(iri=edge.public(entry.iri)), as_json))
+        return
+    if bool(ids) == everything:
+        raise click.UsageError("Give the ids of documents, or --all.")
+    count = documents.ACTIONS[action](service.kb, ids or None)
+    click.echo(f"{action.removesuffix('e').capitalize()}ed {counted(count, 'document')}.", err=True)
+
+
+def _line(entry: "KeptDocument", as_json: bool) -> str:
+    if as_json:
+        return json.dumps(entry._asdict(), ensure_ascii=False)
+    id = entry.id if entry.id.isprintable() else repr(entry.id)
+    return "\t".join([id, "published" if entry.published else "private", entry.kept or "", entry.iri])

@@ -1,0 +1,87 @@
+"""`lodlink merge`: several sentiment lexicons into one."""
+
+import re
+from pathlib import Path
+
+import click
+
+from lodlink.core.errors import InputError
+
+
+def _neutral_scores(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    scores = {}
+    for value in values:
+        match = re.fullmatch(r"(.+)=(-?\d{1,9}(?:\.\d+)?)", value)
+        if match is None:
+            raise click.BadParameter(f"expected SOURCE=SCORE, such as ratings=5, not {value!r}")
+        scores[match[1]] = float(match[2])
+    return scores
+
+
+@click.command("merge", short_help="Merge sentiment lexicons into one.")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--language", required=True, help="The lexicons' language, such as de.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The merged lexicon.",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the density to a .png, .svg or .pdf.",
+)
+@click.option("--power-law", is_flag=True, help="Also fit a power to each source's strengths.")
+@click.option("--keep-copies", is_flag=True, help="Count a score again where one source copies another.")
+@click.option(
+    "--neutral",
+    multiple=True,
+    metavar="SOURCE=SCORE",
+    callback=_neutral_scores,
+    help="The middle of a table's scale, where it is not 0.",
+)
+@click.option(
+    "--disagreements",
+    type=click.IntRange(0),
+    default=10,
+    show_default=True,
+    help="How many disputed words to list.",
+)
+def command(
+    sources: tuple[str, ...],
+    language: str,
+    output: Path,
+    plot: Path | None,
+    power_law: bool,
+    keep_copies: bool,
+    neutral: dict[str, float],
+    disagreements: int,
+) -> None:
+    """Merge sentiment lexicons, trusting each as far as it agrees with the others (SentiMerge).
+
+    A SOURCE is a file, a folder, or NAME=FILE. Files whose names differ only in Positive, Negative,
+    Neutral or a part of speech form one source, and so do files given the same NAME.
+
+    \b
+    Examples:
+      lodlink merge germanlex.txt SentiWS_v2.0_*.txt --language de -o merged.tsv
+      lodlink merge vader_lexicon.txt ours=ratings.csv --neutral ours=5 --language en -o en.tsv --plot en.png
+      lodlink load merged.tsv
+    """
+    from lodlink.lexicon_rdf.readers.sources import group_files, read_sources
+    from lodlink.lexicon_rdf.sentimerge.merge import merge
+    from lodlink.lexicon_rdf.sentimerge.merged_file import write_lexicon
+    from lodlink.lexicon_rdf.sentimerge.report import format_report, plot_density
+
+    inputs = [path for paths in group_files(sources).values() for path in paths]
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise InputError(f"{output} is one of the sources; write the merge to another file or folder")
+    merged = merge(
+        read_sources(sources, neutral), language, power_law=power_law, discount_copies=not keep_copies
+    )
+    if plot:
+        plot_density(merged.lexicon, plot)
+    write_lexicon(merged.lexicon, output)
+    click.echo(format_report(merged, disagreements))

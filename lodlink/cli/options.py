@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+kb_option = click.option(
+    "--kb",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Knowledge base folder. Default: LODLINK_KB, else your data folder.",
+)
+
+
+def comma_list(metavar: str) -> dict[str, Any]:
+    """Return the settings of an option that may be repeated, or given several values with commas."""
+
+    def split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+        from lodlink.documents.readers.records import split_list
+
+        return split_list(values)
+
+    return {"multiple": True, "metavar": metavar, "callback": split}
+
+
+class_option = click.option(
+    "--class",
+    "classes",
+    **comma_list("CLASS"),
+    help="Keep members of this class and its subclasses: Person, dbo:City or an IRI. May be repeated.",
+)
+
+
+def subset_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `--top` and `--class`."""
+    top = click.option("--top", type=click.IntRange(1), metavar="N", help="Keep the N most linked entities.")
+    return top(class_option(function))

@@ -1,0 +1,73 @@
+"""The one table of settings. Each is read from the environment as `LODLINK_<NAME>`."""
+
+import math
+import os
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from lodlink.core.errors import InputError
+
+MIB = 1 << 20
+_TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+
+
+def _setting(default: Any, description: str) -> Any:
+    return field(default=default, metadata={"description": description})
+
+
+def variable_of(name: str) -> str:
+    """Return the environment variable of a setting."""
+    return f"LODLINK_{name.upper()}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Limits and addresses, with their units in their names."""
+
+    base_iri: str = _setting("", "Public address under which minted IRIs appear; empty for the server's own")
+    model: str = _setting("", "A model that `lodlink train` wrote; empty for the shipped one")
+    max_text_chars: int = _setting(2_000_000, "Longest text of one document")
+    max_body_bytes: int = _setting(32 * MIB, "Largest request body")
+    max_query_bytes: int = _setting(MIB, "Largest request to /sparql without the token")
+    query_time_limit_s: float = _setting(30.0, "Longest run of a SPARQL query or update")
+    query_memory_limit_bytes: int = _setting(2048 * MIB, "Most memory for one query")
+    max_result_bytes: int = _setting(128 * MIB, "Largest query result")
+    query_workers: int = _setting(4, "Most queries that one server process runs at once")
+    max_waiting_queries: int = _setting(32, "Most queries that wait for a worker in one server process")
+    query_wait_limit_s: float = _setting(10.0, "Longest wait for a free query worker")
+    fetch_pages: bool = _setting(False, "Let clients make the server download public pages")
+    fetch_time_limit_s: float = _setting(5.0, "Longest wait for a linked page")
+    max_page_bytes: int = _setting(2 * MIB, "Most that is read of a linked page")
+    max_redirects: int = _setting(5, "Most redirects followed to a linked page")
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            may_be_zero = setting.name in ("max_redirects", "max_waiting_queries")
+            if not isinstance(value, str | bool) and not (
+                0 < value < math.inf or (may_be_zero and value == 0)
+            ):
+                raise InputError(f"{variable_of(setting.name)} must be a positive number, not {value}")
+
+    def cite(self, name: str) -> str:
+        """Name a setting and its value, for the message of an error."""
+        return f"{variable_of(name)} is {getattr(self, name)}"
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """Return the defaults, overridden by the environment."""
+        values = {
+            setting.name: _parsed(variable, type(setting.default))
+            for setting in fields(cls)
+            if os.environ.get(variable := variable_of(setting.name))
+        }
+        return cls(**values)
+
+
+def _parsed(variable: str, kind: type) -> Any:
+    text = os.environ[variable].strip()
+    try:
+        return _TRUTH[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        raise InputError(f"{variable} must be {wanted}, not {text!r}") from None

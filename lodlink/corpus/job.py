@@ -1,0 +1,88 @@
+"""What is done to each document of a corpus, in this process or in a worker."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from lodlink.core.document import Document
+from lodlink.core.errors import InputError, LimitError, LodlinkError, NotAcceptableError
+from lodlink.documents.readers.records import Record, placed
+from lodlink.documents.writers.writer import document_iri, document_name
+from lodlink.keeping import kept_triples
+from lodlink.linker.options import LinkOptions
+
+if TYPE_CHECKING:
+    from lodlink.service import Lodlink
+
+_BATCH_CHARS = 100_000
+_BATCH_RECORDS = 400
+
+Batch = list[Record]
+
+
+@dataclass(frozen=True)
+class Job:
+    link: LinkOptions = field(default_factory=LinkOptions)
+    language: str | None = None
+    sentiment: bool = True
+    opinion_words: bool = False
+    respot: bool = False
+    """Find mentions anew, even where the input gives spans."""
+    keep: bool = False
+
+    def annotate(self, service: "Lodlink", document: Document) -> Document:
+        if self.respot:
+            document = document._replace(mentions=())
+        if self.keep:
+            # The output then tells under which id the document is kept.
+            document = document._replace(id=document_name(document))
+        return service.annotate(
+            document,
+            self.link,
+            language=self.language,
+            sentiment=self.sentiment,
+            opinion_words=self.opinion_words,
+        )
+
+
+class Outcome(NamedTuple):
+    """What came of a batch."""
+
+    written: list[bytes]
+    problems: list[LodlinkError]
+    to_keep: dict[str, str]
+    words: int
+    mentions: int
+
+
+def in_batches(records: Iterable[Record]) -> Iterator[Batch]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += len(record.content.text) if isinstance(record.content, Document) else 0
+        if size >= _BATCH_CHARS or len(batch) >= _BATCH_RECORDS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def run_batch(service: "Lodlink", job: Job, write: Callable[[Document], bytes], batch: Batch) -> Outcome:
+    """Annotate and write a batch. A record that cannot be done is a problem, and the others go on."""
+    written, problems, to_keep, words, mentions = [], [], {}, 0, 0
+    for record in batch:
+        if isinstance(record.content, LodlinkError):
+            problems.append(placed(record.content, record.place))
+            continue
+        try:
+            document = job.annotate(service, record.content)
+            data = write(document)
+            if job.keep:
+                to_keep[document_iri(document)] = kept_triples(service, document)
+        except (InputError, LimitError, NotAcceptableError) as error:
+            problems.append(placed(error, record.place))
+            continue
+        written.append(data)
+        words += len(document.text.split())
+        mentions += len(document.mentions)
+    return Outcome(written, problems, to_keep, words, mentions)

@@ -1,0 +1,207 @@
+"""Annotate files of any size: in constant memory, in input order, on all cores, and resumably."""
+
+import codecs
+import logging
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
+
+import xxhash
+
+from lodlink.core.document import Document
+from lodlink.core.errors import InputError
+from lodlink.corpus.inputs import Corpus, Expander, Expansions
+from lodlink.corpus.job import Batch, Job, Outcome, in_batches, run_batch
+from lodlink.corpus.output import CHECKPOINT_SUFFIX, PARTIAL_SUFFIX, Output, ResumableFile, Tally
+from lodlink.corpus.progress import Progress
+from lodlink.corpus.workers import Task, describe_linker, on_cluster, on_cores, usable_cores
+from lodlink.documents.identity import with_distinct_ids
+from lodlink.documents.readers.detection import suffix_of
+from lodlink.documents.readers.files import list_files
+from lodlink.documents.readers.records import ReadOptions, Record
+from lodlink.documents.writers.formats import OUTPUT_FORMATS, make_writer
+from lodlink.documents.writers.writer import WriteOptions, Writer
+from lodlink.kb.sparql.engine import public_edge
+from lodlink.keeping import Keeper
+from lodlink.service import Lodlink
+
+BATCHES_WORTH_A_POOL = 40
+"""About as much work as it takes to start the workers."""
+_CHECKPOINT_INTERVAL_S = 1.0
+
+_notices = logging.getLogger("lodlink")
+
+
+def annotate_corpus(
+    service: Lodlink,
+    inputs: Sequence[Path | str] | Document,
+    output: Path | str | BinaryIO,
+    job: Job | None = None,
+    *,
+    reading: ReadOptions | None = None,
+    writing: WriteOptions | None = None,
+    expansions: Expansions | None = None,
+    workers: int | None = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Tally:
+    """Annotate files and folders, or one document. Bad records are logged, counted and left out.
+
+    `workers=None` uses all cores. Workers import the main module, which must then guard its own code with
+    `if __name__ == "__main__"`. A file as `output` is resumed if the same call was interrupted before.
+    """
+    job, settings = job or Job(), service.settings
+    output = Path(output) if isinstance(output, str) else output
+    writing = replace(writing or WriteOptions(format_for(output)), base=public_edge(settings).base)
+    reading = replace(reading or ReadOptions(), max_record_bytes=settings.max_body_bytes)
+    paths = () if isinstance(inputs, Document) else inputs
+    corpus = Corpus(_input_files(paths, reading, output), reading, expansions or Expansions())
+    expander = Expander(corpus.expansions, settings)
+    records = iter([Record("The text", inputs, True)]) if isinstance(inputs, Document) else corpus.records()
+    if job.keep or OUTPUT_FORMATS[writing.format].is_nif:
+        records = with_distinct_ids(records)
+
+    batches = in_batches(records)
+    head = list(islice(batches, 2))
+    first = head[0] if head else []
+    is_lone = len(head) == len(first) == 1
+    if is_lone:
+        # A lone record's problem is the whole job's, and is told before the linker is loaded.
+        first[0].document()
+    is_single = is_lone and first[0].is_whole and not any(Path(path).is_dir() for path in paths)
+    writing = replace(writing, single=is_single)
+    if writing.format == "csv":
+        writing = replace(writing, columns=corpus.columns(first, writing.rows))
+    if not is_lone and (job.language or job.link.types):
+        # A wrong code or class would otherwise be reported for every record.
+        service.annotate("", job.link, language=job.language, sentiment=False)
+    task = Task(service.kb.folder.resolve(), settings, describe_linker(service), job, writing)
+
+    with ExitStack() as stack:
+        sink = _open(output, _fingerprint(corpus, task), stack)
+        done = sink.tally.records
+        remaining: Iterator[Batch] = chain(head, batches)
+        if done:
+            remaining = in_batches(islice(chain.from_iterable(remaining), done, None))
+        outcomes = _run(service, task, remaining, expander, workers or usable_cores(), scheduler)
+        stack.enter_context(closing(outcomes))  # type: ignore[type-var]
+        meter = stack.enter_context(closing(Progress(sink.tally, progress and not is_single)))
+        _write(
+            _strictly(outcomes) if is_lone else outcomes,
+            _writer(writing, output),
+            sink,
+            Keeper(service),
+            meter,
+        )
+        meter.summarise()
+    if expander.pages and expander.pages.failures:
+        _notices.info("Linked pages that could not be fetched: %d.", expander.pages.failures)
+    return sink.tally
+
+
+def format_for(output: Path | BinaryIO) -> str:
+    """Return the format that a file's name asks for. A stream, or a name without an ending, gets Turtle."""
+    suffix = suffix_of(output.name) if isinstance(output, Path) else ""
+    formats = {kind.suffix: name for name, kind in OUTPUT_FORMATS.items() if kind.suffix} | {
+        ".ndjson": "jsonl"
+    }
+    if suffix and suffix not in formats:
+        raise InputError(
+            f"No output format goes by {suffix}: end the name in {', '.join(formats)}, or give --format"
+        )
+    return formats.get(suffix, "turtle")
+
+
+def _input_files(paths: Sequence[Path | str], reading: ReadOptions, output: Path | BinaryIO) -> list[Path]:
+    if not isinstance(output, Path):
+        return list(list_files(paths, reading))
+    target = output.resolve()
+    files = list(list_files(paths, reading))
+    if target.is_file() and any(file.is_file() and file.samefile(target) for file in files):
+        raise InputError(f"{output} is among the input, and would be overwritten; write to another file")
+    by_products = {target.name + suffix for suffix in (PARTIAL_SUFFIX, CHECKPOINT_SUFFIX)}
+    return [file for file in files if file.name not in by_products]
+
+
+def _fingerprint(corpus: Corpus, task: Task) -> str | None:
+    inputs = corpus.fingerprint() if corpus.files else None
+    return inputs and xxhash.xxh3_128_hexdigest(repr((inputs, task)).encode())
+
+
+def _open(output: Path | BinaryIO, fingerprint: str | None, stack: ExitStack) -> Output:
+    if not isinstance(output, Path):
+        return Output(output)
+    if output.exists() and (not output.is_file() or output.is_relative_to("/dev")):
+        return Output(stack.enter_context(output.open("wb")))
+    return stack.enter_context(closing(ResumableFile(output, fingerprint)))
+
+
+def _writer(writing: WriteOptions, output: Path | BinaryIO) -> Writer:
+    writer = make_writer(writing)
+    # Without the mark, Excel opens UTF-8 as another encoding. A pipe is better off without it.
+    is_for_spreadsheet = writing.format == "csv" and isinstance(output, Path)
+    return writer._replace(head=codecs.BOM_UTF8 + writer.head) if is_for_spreadsheet else writer
+
+
+def _run(
+    service: Lodlink,
+    task: Task,
+    batches: Iterator[Batch],
+    expander: Expander,
+    workers: int,
+    scheduler: str | None,
+) -> Iterator[Outcome]:
+    if scheduler:
+        yield from on_cluster(task, expander.expand(batches), scheduler)
+        return
+    ahead = list(islice(batches, BATCHES_WORTH_A_POOL if workers > 1 else 0))
+    expanded = expander.expand(chain(ahead, batches))
+    if len(ahead) == BATCHES_WORTH_A_POOL:
+        yield from on_cores(task, expanded, workers)
+    else:
+        write = make_writer(task.output).write
+        yield from (run_batch(service, task.job, write, batch) for batch in expanded)
+
+
+def _strictly(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    for outcome in outcomes:
+        if outcome.problems:
+            raise outcome.problems[0]
+        yield outcome
+
+
+def _write(
+    outcomes: Iterable[Outcome], writer: Writer, sink: Output, keeper: Keeper, meter: Progress
+) -> None:
+    tally, last_checkpoint = sink.tally, 0.0
+    for outcome in outcomes:
+        for problem in outcome.problems:
+            meter.warn(str(problem))
+        if outcome.written:
+            sink.write(
+                (writer.separator if tally.documents else writer.head)
+                + writer.separator.join(outcome.written)
+            )
+        keeper.add(outcome.to_keep)
+        tally.documents += len(outcome.written)
+        tally.bad_records += len(outcome.problems)
+        tally.words += outcome.words
+        tally.mentions += outcome.mentions
+        # A checkpoint may count only what is kept for good.
+        if (
+            tally.documents
+            and not keeper.waiting
+            and time.monotonic() - last_checkpoint >= _CHECKPOINT_INTERVAL_S
+        ):
+            sink.checkpoint()
+            last_checkpoint = time.monotonic()
+        meter.update()
+    keeper.commit()
+    # A run that gave nothing but problems leaves an earlier result alone.
+    if tally.documents or not tally.bad_records:
+        sink.write((b"" if tally.documents else writer.head) + writer.tail)
+        sink.finish()

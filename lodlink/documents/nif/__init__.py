@@ -1,0 +1,1 @@
+"""Reading and writing NIF, the RDF format for annotated text."""

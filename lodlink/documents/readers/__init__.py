@@ -1,0 +1,1 @@
+"""Readers, which turn users' files into documents."""

@@ -1,0 +1,1 @@
+"""Writers, which turn annotated documents into files."""

@@ -1,0 +1,108 @@
+"""CSV for spreadsheets: the input's columns, then ours. No cell becomes a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from lodlink.core.document import Document, Mention, Opinion
+from lodlink.core.errors import LimitError
+from lodlink.documents.readers.records import Fields
+from lodlink.documents.writers.writer import WriteOptions, Writer
+
+_DOCUMENT_COLUMNS = ("text_language", "polarity", "mentions", "entities", "confidences", "entity_polarities")
+_MENTION_COLUMNS = ("start", "end", "mention", "entity", "confidence", "type", "polarity")
+_MOST_REPEATED_BYTES = 64 << 20
+_BETWEEN_ITEMS = " | "
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)*(?:[eE][+-]?[0-9]+)?%?")
+
+
+def input_cells(document: Document) -> dict[str, Any]:
+    """Return a row's own cells, or the like for any other document."""
+    fields = document.origin if isinstance(document.origin, Fields) else Fields({})
+    if fields.text_column is not None:
+        return fields.values
+    own = {"id": document.id, "date": document.date, "url": document.url, "text": document.text}
+    return own | {f"input_{key}" if key in own else key: value for key, value in fields.values.items()}
+
+
+def columns_of(documents: Iterable[Document], rows: str) -> tuple[str, ...]:
+    """Return the input's columns. A long text is not repeated for each of its mentions."""
+    columns: dict[str, None] = {}
+    for document in documents:
+        text_column = getattr(document.origin, "text_column", None) or "text"
+        columns |= {name: None for name in input_cells(document) if rows == "document" or name != text_column}
+    return tuple(columns)
+
+
+def table_writer(options: WriteOptions) -> Writer:
+    by_mention = options.rows == "mention"
+    taken = {name.casefold() for name in options.columns}
+    ours = [_unused(name, taken) for name in (_MENTION_COLUMNS if by_mention else _DOCUMENT_COLUMNS)]
+
+    def write(document: Document) -> bytes:
+        cells = input_cells(document)
+        kept = [cells.get(name) for name in options.columns]
+        if not by_mention:
+            return _lines([kept + _document_cells(document)])
+        if len(_lines([kept])) * len(document.mentions) > _MOST_REPEATED_BYTES:
+            raise LimitError(
+                f"repeating the other cells for each mention takes over {_MOST_REPEATED_BYTES >> 20} MiB; "
+                "ask for a row a document"
+            )
+        rows = [_mention_cells(mention) for mention in document.mentions] or [[None] * len(ours)]
+        return _lines(kept + row for row in rows)
+
+    return Writer(write, _lines([[*options.columns, *ours]]))
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name = f"lodlink_{name}"
+    return name
+
+
+def _document_cells(document: Document) -> list[Any]:
+    mentions, join = document.mentions, _BETWEEN_ITEMS.join
+    has_opinions = any(mention.opinion for mention in mentions)
+    return [
+        document.language,
+        _polarity(document.opinion),
+        join([mention.text for mention in mentions]),
+        join([mention.iri or "NIL" for mention in mentions]),
+        join([f"{mention.confidence:.4f}" for mention in mentions]),
+        join([_polarity(mention.opinion) for mention in mentions if has_opinions]),
+    ]
+
+
+def _mention_cells(mention: Mention) -> list[Any]:
+    return [
+        mention.start,
+        mention.end,
+        mention.text,
+        mention.iri or "NIL",
+        f"{mention.confidence:.4f}",
+        mention.types[0] if mention.types else None,
+        _polarity(mention.opinion),
+    ]
+
+
+def _polarity(opinion: Opinion | None) -> str:
+    return f"{opinion.polarity:.4f}" if opinion else ""
+
+
+def _lines(rows: Iterable[list[Any]]) -> bytes:
+    buffer = io.StringIO()
+    # Every cell is quoted, so that a spreadsheet which splits at semicolons finds no formula after one.
+    csv.writer(buffer, quoting=csv.QUOTE_ALL).writerows([_cell(value) for value in row] for row in rows)
+    return buffer.getvalue().encode()
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value

@@ -1,0 +1,1 @@
+"""Telling the owner from a guest: the token, and signing in and out."""

@@ -1,0 +1,98 @@
+"""Who is asking. The owner is known by a secret, never by an address: a proxy makes every client local."""
+
+import hashlib
+import hmac
+from pathlib import Path
+
+from itsdangerous import BadSignature, TimestampSigner
+from werkzeug import Request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from lodlink.kb.store.owner_token import read_token
+
+SESSION_S = 7 * 24 * 3600
+BASIC_USER = "owner"
+OWNER_KEY = "lodlink.owner"
+"""In the WSGI environment once a reply depends on who is calling, with the answer."""
+
+
+def is_owner(request: Request, folder: Path) -> bool:
+    """Say whether the caller may read private documents."""
+    if OWNER_KEY not in request.environ:
+        request.environ[OWNER_KEY] = has_token(request, folder) or has_session(request, folder)
+    return request.environ[OWNER_KEY]
+
+
+def require_owner(request: Request, folder: Path) -> None:
+    """Raise a 401 unless the caller has the token."""
+    if not (is_owner(request, folder) and has_token(request, folder)):
+        raise unauthorized(
+            "This needs the owner's token: send `Authorization: Bearer TOKEN`. `lodlink token` prints it."
+        )
+
+
+def unauthorized(message: str) -> Unauthorized:
+    """Return a 401. It never asks for Basic, which a browser would remember and send for any site."""
+    return Unauthorized(message, www_authenticate=WWWAuthenticate("Bearer", {"realm": "lodlink"}))
+
+
+def is_token(candidate: str, folder: Path) -> bool:
+    """Say whether a string is the token of a knowledge base."""
+    token = read_token(folder)
+    return token is not None and hmac.compare_digest(candidate.encode(errors="replace"), token.encode())
+
+
+def has_token(request: Request, folder: Path) -> bool:
+    """Say whether a request carries the token. A wrong one is an error, not a quietly smaller answer."""
+    if "HTTP_AUTHORIZATION" not in request.environ or (credentials := request.authorization) is None:
+        return False
+    if credentials.type == "bearer":
+        is_ours, candidate = True, credentials.token
+    elif credentials.type == "basic" and not is_from_another_site(request):
+        # Other users are a proxy's.
+        is_ours, candidate = credentials.username == BASIC_USER, credentials.password
+    else:
+        return False
+    if is_token(candidate or "", folder):
+        return True
+    if is_ours:
+        raise unauthorized("The token is wrong. `lodlink token` prints the right one.")
+    return False
+
+
+def cookie_name(request: Request) -> str:
+    """Return the name of the session cookie. Cookies ignore ports, so it tells servers on one host apart."""
+    return f"lodlink-{request.environ.get('SERVER_PORT', '')}"
+
+
+def new_session(folder: Path) -> str:
+    """Return the value of a session cookie. It lets a browser read, but not write."""
+    return _signer(read_token(folder) or "").sign(BASIC_USER).decode()
+
+
+def has_session(request: Request, folder: Path) -> bool:
+    """Say whether a request comes from one of our own pages in the owner's signed-in browser."""
+    if "HTTP_COOKIE" not in request.environ or is_from_another_site(request):
+        return False
+    session, token = request.cookies.get(cookie_name(request)), read_token(folder)
+    if not (session and token):
+        return False
+    try:
+        _signer(token).unsign(session, max_age=SESSION_S)
+    except BadSignature:
+        return False
+    return True
+
+
+def is_from_another_site(request: Request) -> bool:
+    """Say whether a browser sent a request for a page of another origin, even another port's."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site not in ("same-origin", "none")
+    # Browsers send that header only to HTTPS and loopback addresses.
+    source = request.origin or request.referrer
+    return source is not None and not f"{source}/".startswith(request.host_url)
+
+
+def _signer(token: str) -> TimestampSigner:
+    return TimestampSigner(token, salt="lodlink session", digest_method=hashlib.sha256)

@@ -1,0 +1,1 @@
+"""What every route shares: parameters, content negotiation, errors and reply headers."""
