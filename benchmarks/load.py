@@ -10,7 +10,7 @@ import click
 
 from benchmarks.harness import run_command
 from lodlink.kb.info import describe
-from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.service import Lodlink
 
 
 @click.command(help=__doc__)
@@ -18,7 +18,7 @@ from lodlink.kb.store.knowledge_base import KnowledgeBase
 @click.option("--kb", required=True, type=Path)
 def main(paths: tuple[Path, ...], kb: Path) -> None:
     print(f"Load: {run_command('load', '--kb', kb, *paths, is_quiet=False)}")
-    info = describe(KnowledgeBase(kb))
+    info = describe(Lodlink(kb).kb)
     triples = sum(source.triples for source in info.sources)
     print(
         f"{triples:,} triples from {len(info.sources)} sources, {info.disk_bytes / 1e9:.2f} GB on disk",

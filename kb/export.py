@@ -17,7 +17,7 @@ from xxhash import xxh3_128_hexdigest
 from lodlink.core.errors import InputError, NotAcceptableError
 from lodlink.core.files import COMPRESSED, replacing
 from lodlink.core.rdf_syntax import check_triple_terms, one_line
-from lodlink.kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.kept.graphs import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 from lodlink.kb.loading.lines import Lines, Mask, find_in, hashes_of, join, select, to_lines
 from lodlink.kb.loading.readers.file import InputFile, extension_of
 from lodlink.kb.loading.record import Record

@@ -10,7 +10,7 @@ from lodlink.documents.nif.reader import NifOrigin
 from lodlink.documents.nif.writer import NifWriter
 from lodlink.documents.readers.records import Record
 from lodlink.documents.writers.writer import WriteOptions, document_iri
-from lodlink.kb import documents as kept
+from lodlink.kb.kept import storing
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import BASE
 
@@ -67,5 +67,5 @@ class Keeper:
             self.commit()
 
     def commit(self) -> None:
-        kept.keep(self._kb, self.waiting)
+        storing.keep(self._kb, self.waiting)
         self.waiting, self._size = {}, 0

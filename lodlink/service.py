@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lodlink.core.document import Document, Expansion, Mention
 from lodlink.core.errors import InputError, LimitError
 from lodlink.core.settings import Settings
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
 from lodlink.lexicon_rdf import builtin
 from lodlink.linker.index import index_folder, is_current, update_index
@@ -39,7 +40,7 @@ class Lodlink:
     """
 
     def __init__(self, kb: str | Path | None = None, settings: Settings | None = None) -> None:
-        self.kb = KnowledgeBase(Path(kb) if kb else None, derive, starter_extras=[builtin])
+        self.kb = KnowledgeBase(Path(kb) if kb else None, Starter(builtin), derive)
         self.settings = settings or Settings.from_environment()
         self._opened: Annotator | None = None
         self._opening = Lock()

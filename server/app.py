@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from flask import Flask
 
 from lodlink.kb.sparql.engine import Engine
-from lodlink.server.annotation.routes import AnnotationLane
+from lodlink.server.http.bodies import Bodies
 from lodlink.server.http.errors import handle_errors
 from lodlink.server.http.gateway import Gateway
 from lodlink.server.http.lanes import Lane, Lanes
@@ -22,8 +22,11 @@ ROUTES = (
 )  # fmt: skip
 
 
-def create_app(service: "Lodlink") -> Flask:
-    """Return the WSGI application that publishes a service."""
+def create_app(service: "Lodlink", *, is_on_loopback: bool = True) -> Flask:
+    """Return the WSGI application that publishes a service.
+
+    Give `is_on_loopback=False` for a server that is meant to be open to the network.
+    """
     app = Flask("lodlink.server")
     limit = service.settings.max_body_bytes
     app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
@@ -36,6 +39,7 @@ def create_app(service: "Lodlink") -> Flask:
         app.register_blueprint(import_module(f"lodlink.server.{name}").blueprint)
     handle_errors(app)
     queries = QueryLane(app.extensions["lodlink.engine"], service.settings)
-    lanes: dict[str, Lane] = {"/sparql": queries, "/sparql/": queries, "/annotate": AnnotationLane(service)}
-    app.wsgi_app = Gateway(Lanes(app.wsgi_app, lanes, limit), service.settings)  # type: ignore[method-assign]
+    lanes: dict[str, Lane] = {"/sparql": queries, "/sparql/": queries}
+    routes = Bodies(Lanes(app.wsgi_app, lanes, limit), service.settings)
+    app.wsgi_app = Gateway(routes, service.settings, is_on_loopback=is_on_loopback)  # type: ignore[method-assign]
     return app

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, jsonify, request
 
 from lodlink.core.errors import InputError
-from lodlink.kb import documents
+from lodlink.kb.kept import managing
 from lodlink.server.http import context
 
 blueprint = Blueprint("documents", __name__)
@@ -13,7 +13,7 @@ blueprint = Blueprint("documents", __name__)
 def listing() -> Response:
     """List the documents that the caller may read."""
     dataset, edge = context.dataset(), context.edge()
-    kept = documents.list_documents(dataset.store, private=dataset.owner)
+    kept = managing.list_documents(dataset.store, private=dataset.owner)
     return jsonify(documents=[entry._replace(iri=edge.public(entry.iri))._asdict() for entry in kept])
 
 
@@ -24,4 +24,4 @@ def change(action: str) -> Response:
     ids = request.values.getlist("id")
     if bool(ids) == (request.values.get("all") == "true"):
         raise InputError("Give one or more `id` parameters, or `all=true`.")
-    return jsonify(documents=documents.ACTIONS[action](context.service().kb, ids or None))
+    return jsonify(documents=managing.ACTIONS[action](context.service().kb, ids or None))

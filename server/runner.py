@@ -9,6 +9,7 @@ import signal
 import socket
 import traceback
 from dataclasses import dataclass
+from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
 from wsgiref.types import WSGIApplication
@@ -41,9 +42,10 @@ def serve(kb: Path | None, host: str, port: int, workers: int, settings: Setting
     _check_free(host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
     queue = settings.query_workers + settings.max_waiting_queries
+    listening = str(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0])
     server = Granian(
         "lodlink",
-        address=socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0],  # type: ignore[arg-type]
+        address=listening,
         port=port,
         interface=Interfaces.WSGI,
         workers=workers,
@@ -55,7 +57,14 @@ def serve(kb: Path | None, host: str, port: int, workers: int, settings: Setting
         workers_kill_timeout=_STOP_WAIT_S,
     )
     processes = multiprocessing.get_context("spawn")
-    start = _Start(kb, settings, address, processes.Semaphore(), processes.SimpleQueue())
+    start = _Start(
+        kb,
+        settings,
+        address,
+        ip_address(listening).is_loopback,
+        processes.Semaphore(),
+        processes.SimpleQueue(),
+    )
     server.serve(target_loader=start.application, wrap_loader=False)
     if not start.failures.empty():
         raise start.failures.get()
@@ -80,6 +89,7 @@ class _Start:
     kb: Path | None
     settings: Settings
     address: str
+    is_on_loopback: bool
     first: "Semaphore"
     failures: "SimpleQueue[Exception]"
 
@@ -105,7 +115,7 @@ class _Start:
         from lodlink.service import Lodlink
 
         service = Lodlink(self.kb, self.settings)
-        app = create_app(service)
+        app = create_app(service, is_on_loopback=self.is_on_loopback)
         service.annotate(_WARMING_TEXT[: self.settings.max_text_chars])
         service.linker().lookup("Berl", prefix=True)
         # A full collection would walk all of numba's objects, in the middle of a request.

@@ -4,14 +4,13 @@ import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
 
 from lodlink.core.wording import counted
-from lodlink.kb.documents import kept_iris
 from lodlink.kb.export import restore
+from lodlink.kb.kept.graphs import kept_iris
 from lodlink.kb.loading.lines import to_blocks
 from lodlink.kb.loading.progress import Progress
 from lodlink.kb.loading.readers.inputs import EXPORT, Input, Reader, find_inputs
@@ -73,9 +72,8 @@ def load(
         with changing(draft) as change, Progress("Loading", inputs, progress) as bar:
             loading = _Loading(change, bar, selection, draft)
             if starter:
-                digest, parts = kb.starter_parts()
-                triples = chain.from_iterable(part.triples() for part in parts)
-                loading.given.append(change.put(Source(STARTER, STARTER, digest), to_blocks(triples)))
+                source = Source(STARTER, STARTER, kb.starter.fingerprint())
+                loading.given.append(change.put(source, to_blocks(kb.starter.triples())))
             for each in inputs:
                 loading.put(each, (names or {}).get(each.file.path) or str(each.file.path.resolve()))
         if change.sources == before and not draft.store_was_opened and not kb.is_starter:

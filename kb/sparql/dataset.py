@@ -6,7 +6,7 @@ from typing import Any
 
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Store, Triple
 
-from lodlink.kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.kept.graphs import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 
 Graph = NamedNode | BlankNode | DefaultGraph
 

@@ -12,7 +12,7 @@ from typing import Any
 from pyoxigraph import DefaultGraph, NamedNode, Store, Triple
 
 from lodlink.core.errors import InputError
-from lodlink.kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.kept.graphs import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 from lodlink.kb.loading.sources import claim
 from lodlink.kb.sparql.inbound import Translator, graph_name
 from lodlink.kb.sparql.network import check_offline, may_reach_out

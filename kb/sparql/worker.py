@@ -31,7 +31,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         """A knowledge base arrives as a new one over the same folder."""
         if isinstance(value, KnowledgeBase):
-            return KnowledgeBase, (value.folder, value.derive, value.starter_extras)
+            return KnowledgeBase, (value.folder, value.starter, value.derive)
         if isinstance(value, ModuleType):
             return import_module, (value.__name__,)
         return NotImplemented

@@ -1,6 +1,5 @@
 """A knowledge base folder: one writer publishes generations, and any number of readers open them."""
 
-import fcntl
 import json
 import logging
 import os
@@ -8,20 +7,20 @@ import re
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
 import platformdirs
 from pyoxigraph import Triple
-from xxhash import xxh3_64_hexdigest
 
 from lodlink.core.errors import StorageError
 from lodlink.core.files import sync
 from lodlink.kb.store.generation import Draft, Generation
+from lodlink.kb.store.locks import locked
 
-__all__ = ["FORMAT", "POINTER", "Draft", "Generation", "KnowledgeBase", "locked"]
+__all__ = ["FORMAT", "POINTER", "Draft", "Generation", "KnowledgeBase"]
 
 FORMAT = 1
 POINTER = "lodlink.json"
@@ -30,34 +29,34 @@ _OWN_NAME = re.compile(r"(draft-)?\d+|draft-[a-z0-9_]{8}(-store.*)?|next\.json")
 _notices = logging.getLogger("lodlink")
 
 
-class StarterPart(Protocol):
-    """Built-in content, such as the module `kb.starter`."""
+Derive = Callable[[Draft], None]
+
+
+class Starter(Protocol):
+    """Built-in content that answers while nothing is loaded. See `lodlink.kb.starter.building`."""
 
     def triples(self) -> Iterable[Triple]: ...
 
     def fingerprint(self) -> str: ...
 
+    def built(self, derive: Derive | None) -> "KnowledgeBase": ...
+
 
 class KnowledgeBase:
     """The folder, and the generation that is current in it."""
 
-    def __init__(
-        self,
-        folder: Path | None = None,
-        derive: Callable[[Draft], None] | None = None,
-        starter_extras: Sequence[StarterPart] = (),
-    ) -> None:
+    def __init__(self, folder: Path | None, starter: Starter, derive: Derive | None = None) -> None:
         """`derive` adds what is computed from the store to each draft, just before it is published."""
         named = folder or os.environ.get("LODLINK_KB")
         chosen = named or platformdirs.user_data_path("lodlink") / "kb"
         self._is_named = bool(named)
         self.folder = Path(chosen).expanduser().absolute()
         self.derive = derive
-        self.starter_extras = starter_extras
+        self.starter = starter
         self._pointer = self.folder / POINTER
         self._generations = self.folder / "generations"
         self._opened: tuple[tuple[int, int], Generation] | None = None
-        self._starter: KnowledgeBase | None = None
+        self._stand_in: KnowledgeBase | None = None
         self._opening = threading.RLock()
 
     @property
@@ -125,6 +124,11 @@ class KnowledgeBase:
                 raise
             raise StorageError(f"The knowledge base in {self.folder} was left as it was: {error}") from error
 
+    def _built_starter(self) -> "KnowledgeBase":
+        with self._opening:
+            self._stand_in = self._stand_in or self.starter.built(self.derive)
+            return self._stand_in
+
     def _publish(self, draft: Draft) -> None:
         if self.derive:
             self.derive(draft)
@@ -180,43 +184,3 @@ class KnowledgeBase:
                     path = path.rename(path.with_name(f"draft-{path.name}"))
             if path.name.startswith("draft-"):
                 shutil.rmtree(path, ignore_errors=True)
-
-    def starter_parts(self) -> tuple[str, list[StarterPart]]:
-        """Return a digest of what the starter is made of, and its parts."""
-        from lodlink.kb import starter
-
-        parts: list[StarterPart] = [starter, *self.starter_extras]
-        return xxh3_64_hexdigest(" ".join(part.fingerprint() for part in parts).encode()), parts
-
-    def _built_starter(self) -> "KnowledgeBase":
-        with self._opening:
-            if self._starter is None:
-                name = f"starter-{FORMAT}-{self.starter_parts()[0]}{'' if self.derive else '-plain'}"
-                folder = platformdirs.user_cache_path("lodlink") / name
-                built = KnowledgeBase(folder, self.derive, self.starter_extras)
-                if built.is_starter:
-                    from lodlink.kb.loading.load import load
-
-                    _notices.info("Building the starter knowledge base. This happens once.")
-                    load(built, [], starter=True)
-                self._starter = built
-            return self._starter
-
-
-@contextmanager
-def locked(folder: Path, waiting_notice: str | None = None) -> Iterator[None]:
-    """Hold a folder alone. Without a notice to give while waiting, fail if it is held."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if waiting_notice is None:
-                raise
-            _notices.info(waiting_notice)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        # Closing alone would not release a lock that a forked child has inherited.
-        fcntl.flock(descriptor, fcntl.LOCK_UN)
-        os.close(descriptor)

@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 
 from lodlink.core.files import replacing
-from lodlink.kb.store.knowledge_base import locked
+from lodlink.kb.store.locks import locked
 
 _FILE = "token"
 

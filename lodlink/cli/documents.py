@@ -10,7 +10,7 @@ from lodlink.cli.options import kb_option
 from lodlink.core.wording import counted
 
 if TYPE_CHECKING:
-    from lodlink.kb.documents import KeptDocument
+    from lodlink.kb.kept.managing import KeptDocument
 
 
 @click.command("documents")
@@ -30,20 +30,20 @@ def command(action: str, ids: tuple[str, ...], kb: Path | None, everything: bool
       lodlink documents publish report-1 report-2
       lodlink documents delete --all
     """
-    from lodlink.kb import documents
+    from lodlink.kb.kept import managing
     from lodlink.kb.sparql.engine import public_edge
     from lodlink.service import Lodlink
 
     service = Lodlink(kb)
     if action == "list":
         generation, edge = service.kb.current(), public_edge(service.settings)
-        for entry in documents.list_documents(generation.store, private=True):
+        for entry in managing.list_documents(generation.store, private=True):
             if not ids or entry.id in ids:
                 click.echo(_line(entry._replace(iri=edge.public(entry.iri)), as_json))
         return
     if bool(ids) == everything:
         raise click.UsageError("Give the ids of documents, or --all.")
-    count = documents.ACTIONS[action](service.kb, ids or None)
+    count = managing.ACTIONS[action](service.kb, ids or None)
     click.echo(f"{action.removesuffix('e').capitalize()}ed {counted(count, 'document')}.", err=True)
 
 

@@ -51,12 +51,12 @@ def evaluate_lexicon(
 
 
 def _lexicon_in_use(kb: Path | None, language: str | None) -> "Lexicon":
-    from lodlink.kb.store.knowledge_base import KnowledgeBase
     from lodlink.lexicon_rdf.rdf.stored import lexicon_in_use
+    from lodlink.service import Lodlink
 
     if language is None:
         raise InputError("say which lexicon to score: --lexicon FILE, or --language for the one in use")
-    base = KnowledgeBase(kb)
+    base = Lodlink(kb).kb
     generation = None if base.is_starter else base.current()
     return lexicon_in_use(generation.store if generation else None, language)
 

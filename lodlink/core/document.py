@@ -47,6 +47,12 @@ class Mention(NamedTuple):
     """How many links point to the entity."""
     candidates: tuple[Candidate, ...] = ()
     opinion: Opinion | None = None
+    label: str | None = None
+    """The entity's name."""
+    wikipedia: str | None = None
+    """The address of the entity's article."""
+    wikidata: str | None = None
+    """The entity's Q-id, such as `Q64`."""
 
 
 class Expansion(NamedTuple):

@@ -31,6 +31,12 @@ class NotAcceptableError(LodlinkError):
     http_status = 406
 
 
+class ConflictError(LodlinkError):
+    """The write would replace something that the caller did not ask to replace."""
+
+    http_status = 409
+
+
 class LimitError(LodlinkError):
     """Input or result is past a limit. The message names the setting."""
 

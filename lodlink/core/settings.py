@@ -26,6 +26,8 @@ class Settings:
 
     base_iri: str = _setting("", "Public address under which minted IRIs appear; empty for the server's own")
     model: str = _setting("", "A model that `lodlink train` wrote; empty for the shipped one")
+    allowed_origins: str = _setting("", "Other web pages that may read the server, separated by commas")
+    allowed_hosts: str = _setting("", "Other names under which the server answers, separated by commas")
     max_text_chars: int = _setting(2_000_000, "Longest text of one document")
     max_body_bytes: int = _setting(32 * MIB, "Largest request body")
     max_query_bytes: int = _setting(MIB, "Largest request to /sparql without the token")

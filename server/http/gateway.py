@@ -1,7 +1,6 @@
-"""What holds for every request and reply, whatever the route: address, body size, CORS and caching."""
+"""What holds for every request and reply, whatever the route: address, CORS and caching."""
 
 from collections.abc import Callable, Iterable
-from io import BytesIO
 from typing import Any
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -31,16 +30,14 @@ _WHOLE_REPLY_BYTES = 1 << 20
 class Gateway:
     """WSGI middleware. Forwarding headers are ignored: only the settings say where the server is."""
 
-    def __init__(self, application: WSGIApplication, settings: Settings) -> None:
+    def __init__(self, application: WSGIApplication, settings: Settings, *, is_on_loopback: bool) -> None:
         self._application = application
-        self._max_body_bytes = settings.max_body_bytes
+        self._is_on_loopback = is_on_loopback
         self._public = urlsplit(public_edge(settings).base) if settings.base_iri else None
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if self._public:
             self._relocate(environ, self._public.scheme, self._public.netloc, self._public.path.rstrip("/"))
-        if environ["REQUEST_METHOD"] in ("POST", "PUT") and not environ.get("CONTENT_LENGTH"):
-            self._measure_body(environ)
         is_short = False
 
         def start(status: str, headers: Headers, *failure: Any) -> Callable[[bytes], object]:
@@ -64,15 +61,6 @@ class Gateway:
         if prefix and f"{path}/".startswith(prefix + "/"):
             environ["PATH_INFO"] = path[len(prefix) :] or "/"
         environ.update({"wsgi.url_scheme": scheme, "HTTP_HOST": host, "SCRIPT_NAME": prefix})
-
-    def _measure_body(self, environ: WSGIEnvironment) -> None:
-        """Give a chunked body a length. Werkzeug would drop it, or cut it at the limit without a word."""
-        body = BytesIO()
-        while body.tell() <= self._max_body_bytes and (chunk := environ["wsgi.input"].read(1 << 16)):
-            body.write(chunk)
-        environ.pop("HTTP_TRANSFER_ENCODING", None)
-        environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
-        body.seek(0)
 
 
 def _completed(headers: Headers, environ: WSGIEnvironment) -> Headers:

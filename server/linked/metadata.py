@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 from xxhash import xxh3_64_hexdigest
 
-from lodlink.kb.documents import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.kept.graphs import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 from lodlink.kb.sparql.results import GRAPH_FORMATS
 from lodlink.kb.store.catalogue import STARTER, Source
 from lodlink.ontology.iri import mint

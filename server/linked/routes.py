@@ -12,7 +12,7 @@ from pyoxigraph import NamedNode, Triple
 from werkzeug.exceptions import NotFound
 
 from lodlink.core.errors import InputError, NotFoundError
-from lodlink.kb import documents
+from lodlink.kb.kept import managing
 from lodlink.kb.sparql.results import write_graph
 from lodlink.server.http import context
 from lodlink.server.http.negotiation import RDF_FORMATS, negotiate, reply
@@ -81,7 +81,7 @@ def document(name: str) -> Response:
 @blueprint.delete("/document/<name:name>")
 def delete_document(name: str) -> Response:
     context.require_owner()
-    documents.delete(context.service().kb, [name])
+    managing.delete(context.service().kb, [name])
     return Response(status=204)
 
 

@@ -4,7 +4,7 @@ from lodlink.documents.readers.files import INPUT_FORMATS
 from lodlink.documents.writers.formats import OUTPUT_FORMATS
 from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES
 from lodlink.linker.options import MAX_CANDIDATES
-from lodlink.server.annotation.routes import PARAMETERS
+from lodlink.server.annotation.options import PARAMETERS
 from lodlink.server.http.negotiation import RDF_FORMATS
 from lodlink.server.openapi import building as api
 from lodlink.server.openapi.building import BOOLEAN, INTEGER, PROBABILITY, STRING, Json, Parameter

@@ -1,6 +1,6 @@
 """The routes that query and change the store."""
 
-from lodlink.kb.documents import ACTIONS
+from lodlink.kb.kept.managing import ACTIONS
 from lodlink.server.http.negotiation import RDF_FORMATS
 from lodlink.server.openapi import building as api
 from lodlink.server.openapi.building import BOOLEAN, INTEGER, OWNER, STRING, Json, Parameter

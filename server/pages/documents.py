@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Quad
 
-from lodlink.kb.documents import PUBLISHED_DOCUMENTS
+from lodlink.kb.kept.graphs import PUBLISHED_DOCUMENTS
 from lodlink.ontology.iri import NIL_NAMESPACE
 from lodlink.server.http import context
 from lodlink.server.linked.addresses import address

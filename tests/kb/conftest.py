@@ -1,11 +1,12 @@
 import pytest
 
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 
 
 @pytest.fixture
 def kb(tmp_path):
-    return KnowledgeBase(tmp_path / "kb")
+    return KnowledgeBase(tmp_path / "kb", Starter())
 
 
 @pytest.fixture

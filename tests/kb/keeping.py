@@ -1,6 +1,6 @@
 from pyoxigraph import RdfFormat, serialize
 
-from lodlink.kb import documents
+from lodlink.kb.kept import storing
 
 
 def keep_triples(kb, triples_by_iri):
@@ -8,4 +8,4 @@ def keep_triples(kb, triples_by_iri):
         iri: serialize(triples, format=RdfFormat.N_TRIPLES).decode()
         for iri, triples in triples_by_iri.items()
     }
-    documents.keep(kb, texts)
+    storing.keep(kb, texts)

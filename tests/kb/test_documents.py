@@ -5,9 +5,10 @@ import pytest
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from lodlink.core.errors import StorageError
-from lodlink.kb import documents
+from lodlink.kb.kept import graphs, managing
 from lodlink.kb.loading.load import load
 from lodlink.kb.loading.sources import drop
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from tests.kb.keeping import keep_triples
@@ -18,7 +19,7 @@ SAYS = NamedNode("urn:says")
 @pytest.fixture
 def kb(tmp_path):
     (tmp_path / "one.nt").write_text("<urn:s> <urn:p> <urn:o> .\n")
-    kb = KnowledgeBase(tmp_path / "kb")
+    kb = KnowledgeBase(tmp_path / "kb", Starter())
     load(kb, [tmp_path / "one.nt"])
     return kb
 
@@ -29,21 +30,21 @@ def keep(kb, id, text):
     keep_triples(kb, {iri: [Triple(subject, SAYS, Literal(text)) for subject in subjects]})
 
 
-def said(kb, graph=documents.ALL_DOCUMENTS):
+def said(kb, graph=graphs.ALL_DOCUMENTS):
     return sorted(quad.object.value for quad in kb.current().store.quads_for_pattern(None, SAYS, None, graph))
 
 
 def listed(kb):
-    return {entry.id: entry.published for entry in documents.list_documents(kb.current().store, private=True)}
+    return {entry.id: entry.published for entry in managing.list_documents(kb.current().store, private=True)}
 
 
 def test_keeping_again_replaces_a_document_and_makes_it_private(kb):
     keep(kb, "1", "old")
     keep(kb, "10", "other")
-    documents.publish(kb, None)
+    managing.publish(kb, None)
     keep(kb, "1", "newer!")
     assert said(kb) == ["newer!"] * 3 + ["other"] * 3
-    assert said(kb, documents.PUBLISHED_DOCUMENTS) == ["other"] * 3
+    assert said(kb, graphs.PUBLISHED_DOCUMENTS) == ["other"] * 3
     assert listed(kb) == {"1": False, "10": True}
 
 
@@ -51,14 +52,14 @@ def test_a_large_batch_replaces_and_publishes_as_a_small_one_does(kb):
     iris = [mint("document", str(number)) for number in range(2000)]
     for text in ("old", "new"):
         keep_triples(kb, {iri: [Triple(NamedNode(iri), SAYS, Literal(text))] for iri in iris})
-    assert documents.publish(kb, None) == 2000
-    assert said(kb) == said(kb, documents.PUBLISHED_DOCUMENTS) == ["new"] * 2000
+    assert managing.publish(kb, None) == 2000
+    assert said(kb) == said(kb, graphs.PUBLISHED_DOCUMENTS) == ["new"] * 2000
 
 
 def test_deleting_leaves_no_triple(kb):
     keep(kb, "ä #/?%", "text")
-    documents.publish(kb, ["ä #/?%"])
-    assert documents.delete(kb, ["ä #/?%"]) == 1
+    managing.publish(kb, ["ä #/?%"])
+    assert managing.delete(kb, ["ä #/?%"]) == 1
     assert len(kb.current().store) == 1
 
 

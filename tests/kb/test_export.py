@@ -2,10 +2,11 @@ import pytest
 from pyoxigraph import Literal, NamedNode, Triple
 
 from lodlink.core.errors import InputError
-from lodlink.kb import documents
 from lodlink.kb.export import export_file
+from lodlink.kb.kept import managing
 from lodlink.kb.loading.load import load
 from lodlink.kb.loading.sources import drop
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import DBR
@@ -33,13 +34,13 @@ def used(kb, write):
     keep_triples(
         kb, {iri: [Triple(NamedNode(iri), NamedNode(EX + "p"), Literal("text"))] for iri in iris.values()}
     )
-    documents.publish(kb, ["public"])
+    managing.publish(kb, ["public"])
     return kb
 
 
 @pytest.fixture
 def other(tmp_path):
-    return KnowledgeBase(tmp_path / "other")
+    return KnowledgeBase(tmp_path / "other", Starter())
 
 
 def test_an_export_restores_everything_and_sources_stay_sources(used, other, tmp_path):
@@ -50,7 +51,7 @@ def test_an_export_restores_everything_and_sources_stay_sources(used, other, tmp
         load(other, [path])
     assert (content(other), names(other), other.current().number) == (content(used), names(used), 1)
     assert set(other.current().store.named_graphs()) == set(used.current().store.named_graphs())
-    assert [each.id for each in documents.list_documents(other.current().store, private=False)] == ["public"]
+    assert [each.id for each in managing.list_documents(other.current().store, private=False)] == ["public"]
     for kb in (used, other):
         drop(kb, ["a.nt", "pairs.tsv"])
     assert content(other) == content(used) and fact("claimed") in content(other)
@@ -76,7 +77,7 @@ def test_an_export_neither_mixes_into_a_kept_document_nor_publishes_it_again(use
     iri = mint("document", "public")
     keep_triples(used, {iri: [Triple(NamedNode(iri + "#part"), NamedNode(EX + "p"), Literal("newer"))]})
     expected = content(used)
-    documents.delete(used, ["private"])
+    managing.delete(used, ["private"])
     load(used, [tmp_path / "backup.nq"])
     assert content(used) == expected
 

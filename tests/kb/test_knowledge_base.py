@@ -12,6 +12,7 @@ from pyoxigraph import RdfFormat
 from lodlink.core.errors import StorageError
 from lodlink.kb.loading.load import load
 from lodlink.kb.loading.sources import drop
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.compaction import MAX_SMALL_TABLES
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from tests.kb.stores import EX, content, fact, names
@@ -57,7 +58,7 @@ def test_derived_files_are_published_with_the_store(tmp_path, write):
     def derive(draft):
         (draft.folder / "derived").write_text(f"{len(draft.store)} {sorted(draft.touched)}")
 
-    kb = KnowledgeBase(tmp_path / "kb", derive)
+    kb = KnowledgeBase(tmp_path / "kb", Starter(), derive)
     load(kb, [write("a.nt", fact("a") + fact("b"))])
     load(kb, [write("a.nt", fact("a") + fact("c"))])
     assert (kb.current().folder / "derived").read_text() == f"2 {[EX + 'b', EX + 'c']}"
@@ -72,7 +73,7 @@ def test_a_failed_write_leaves_nothing(loaded):
 
 
 def test_a_reader_keeps_its_generation_even_before_opening_the_store(loaded):
-    held = KnowledgeBase(loaded.folder).current()
+    held = KnowledgeBase(loaded.folder, Starter()).current()
     add(loaded, fact("second"))
     add(loaded, fact("third"))
     assert len(held.store) == 1
@@ -85,7 +86,7 @@ def test_a_reader_keeps_its_generation_even_before_opening_the_store(loaded):
 
 def test_concurrent_writers_lose_nothing_and_readers_never_fail(loaded):
     def work(number):
-        kb = KnowledgeBase(loaded.folder)
+        kb = KnowledgeBase(loaded.folder, Starter())
         add(kb, fact(number))
         return fact(number) in content(kb)
 
@@ -124,10 +125,11 @@ def test_generations_without_their_pointer_are_not_overwritten(loaded, write):
 
 LOAD = """
 import os, signal, sys
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.kb.loading.load import load
 derive = (lambda draft: os.kill(os.getpid(), signal.SIGKILL)) if sys.argv[3] == "kill" else None
-load(KnowledgeBase(sys.argv[1], derive), [sys.argv[2]])
+load(KnowledgeBase(sys.argv[1], Starter(), derive), [sys.argv[2]])
 """
 
 

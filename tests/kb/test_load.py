@@ -9,6 +9,7 @@ from lodlink.core.errors import InputError
 from lodlink.kb.loading import feeder
 from lodlink.kb.loading.load import load
 from lodlink.kb.loading.readers import tally
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import DBO, DBR
@@ -109,7 +110,7 @@ def test_a_folder_is_searched_for_what_can_be_loaded(kb, write, tmp_path):
     write("in/README.md", "Some dumps.")
     write("in/_checksums.md5", "0" * 32 + "  a.nt\n")
     write("in/backup.nq", "# lodlink export, format 1\n" + fact("old") + "# end of export\n")
-    load(KnowledgeBase(tmp_path / "in/another"), [write(".other.nt", fact("other"))])
+    load(KnowledgeBase(tmp_path / "in/another", Starter()), [write(".other.nt", fact("other"))])
     write("in/.hidden/b.nt", fact("b"))
     (tmp_path / "in/deep/loop").symlink_to(tmp_path / "in")
     for _ in range(2):

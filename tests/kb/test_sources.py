@@ -8,6 +8,7 @@ from lodlink.kb.loading import feeder
 from lodlink.kb.loading.lines import hashes_of, to_lines
 from lodlink.kb.loading.load import load
 from lodlink.kb.loading.sources import claim, drop
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from tests.kb.stores import EX, content, fact, names, rows
 
@@ -131,7 +132,7 @@ STEPS = st.one_of(
 @given(st.lists(STEPS, min_size=4, max_size=7))
 def test_the_store_follows_a_plain_model(tmp_path_factory, steps):
     folder = tmp_path_factory.mktemp("model")
-    kb = KnowledgeBase(folder / "kb")
+    kb = KnowledgeBase(folder / "kb", Starter())
     files, inserted, expected = {}, set(), set()
     for action, what in [("load", {"x": frozenset([fact("a")])}), *steps]:
         if action == "load":

@@ -3,6 +3,7 @@ import pytest
 from lodlink.core.document import Document, Mention
 from lodlink.core.tokens import tokenize
 from lodlink.kb.loading.load import load
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
 from lodlink.lexicon_rdf.sentiment.analyser import Sentiment, update_lexicons
@@ -23,7 +24,7 @@ class Base:
     """A real knowledge base without the starter's entities, and sentiment over it."""
 
     def __init__(self, folder):
-        self.kb = KnowledgeBase(folder, update_lexicons)
+        self.kb = KnowledgeBase(folder, Starter(), update_lexicons)
         with self.kb.draft(from_starter=False):
             pass
 

@@ -6,7 +6,7 @@ import pytest
 from lodlink import keeping
 from lodlink.core.document import Document
 from lodlink.corpus.run import Job, WriteOptions, annotate_corpus
-from lodlink.kb.documents import list_documents
+from lodlink.kb.kept.managing import list_documents
 from lodlink.ontology.vocab import DBR, NIF
 from lodlink.service import Lodlink
 

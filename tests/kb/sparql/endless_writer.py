@@ -8,9 +8,10 @@ from pathlib import Path
 from pyoxigraph import Literal, NamedNode, Triple
 
 from lodlink.core.settings import Settings
-from lodlink.kb.documents import keep
+from lodlink.kb.kept.storing import keep
 from lodlink.kb.sparql.session import Session
 from lodlink.kb.sparql.updates import run_update
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import BASE
@@ -33,5 +34,5 @@ def write_forever(kb, first):
 for line in sys.stdin:
     if os.fork() == 0:
         print(os.getpid(), flush=True)
-        write_forever(KnowledgeBase(Path(sys.argv[1])), int(line))
+        write_forever(KnowledgeBase(Path(sys.argv[1]), Starter()), int(line))
     print("ended", os.waitstatus_to_exitcode(os.wait()[1]), flush=True)

@@ -114,9 +114,10 @@ def test_updates_are_told_from_queries():
 def test_a_script_needs_no_main_guard(engine, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
+        "from lodlink.kb.starter.building import Starter\n"
         "from lodlink.kb.store.knowledge_base import KnowledgeBase\n"
         "from lodlink.kb.sparql.engine import Engine, Settings\n"
-        f"engine = Engine(KnowledgeBase({str(engine.kb.folder)!r}), Settings())\n"
+        f"engine = Engine(KnowledgeBase({str(engine.kb.folder)!r}, Starter()), Settings())\n"
         "print(engine.values('ASK { <urn:s> ?p ?o }', owner=True))\n"
     )
     finished = subprocess.run([sys.executable, script], capture_output=True, text=True)

@@ -5,13 +5,14 @@ from pyoxigraph import CanonicalizationAlgorithm, Dataset, Store
 
 from lodlink.core.errors import InputError
 from lodlink.core.settings import Settings
-from lodlink.kb.documents import ALL_DOCUMENTS
+from lodlink.kb.kept.graphs import ALL_DOCUMENTS
 from lodlink.kb.loading.load import load
 from lodlink.kb.loading.sources import drop
 from lodlink.kb.sparql.engine import STORED, Engine
 from lodlink.kb.sparql.graphs import delete_graph, write_uploads
 from lodlink.kb.sparql.session import Session
 from lodlink.kb.sparql.updates import run_update
+from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.vocab import BASE, PREFIXES
 
@@ -23,7 +24,7 @@ class Recorder:
     """Runs jobs in this process, to see their drafts."""
 
     def __init__(self, folder):
-        self.kb = KnowledgeBase(folder, self.note)
+        self.kb = KnowledgeBase(folder, Starter(), self.note)
         self.session = Session(Settings())
         self.update(START)
 
@@ -125,7 +126,7 @@ def test_a_failing_operation_undoes_those_before_it(engine):
 
 def test_an_inserted_triple_outlives_a_source_that_gave_it_too(tmp_path):
     (tmp_path / "two.nt").write_text("<urn:a> <urn:p> <urn:b> .\n<urn:c> <urn:p> <urn:d> .\n")
-    engine = Engine(KnowledgeBase(tmp_path / "kb"), Settings())
+    engine = Engine(KnowledgeBase(tmp_path / "kb", Starter()), Settings())
     load(engine.kb, [tmp_path / "two.nt"])
     engine.update("INSERT { ?s ?p <urn:b> } WHERE { ?s ?p <urn:b> }")
     drop(engine.kb, ["two.nt"])

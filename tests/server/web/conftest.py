@@ -7,7 +7,7 @@ import pytest
 
 import lodlink
 from lodlink.core.document import Document, Mention, Opinion
-from lodlink.kb import documents
+from lodlink.kb.kept import managing
 from lodlink.kb.store.owner_token import make_token
 from lodlink.ontology.vocab import DBO, DBR
 from lodlink.server.app import create_app
@@ -41,7 +41,7 @@ def folder(tmp_path_factory):
             _annotated("hush", SECRET_TEXT, "1999-01-01", -1, Lisbon=lisbon, Zanzibar=DBR + "Zanzibar"),
         ]
     )
-    documents.publish(service.kb, ["open/1", "open-2", HOSTILE])
+    managing.publish(service.kb, ["open/1", "open-2", HOSTILE])
     return service.kb.folder
 
 

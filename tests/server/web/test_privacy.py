@@ -1,7 +1,7 @@
 import pytest
 
 from lodlink.core.document import Document, Mention
-from lodlink.kb import documents
+from lodlink.kb.kept import managing
 from lodlink.ontology.vocab import DBR
 from lodlink.server.app import create_app
 from tests.server.web.sample import BROWSER, page_of, texts
@@ -44,7 +44,7 @@ def test_a_guest_gets_the_same_bytes_whether_or_not_a_private_document_exists(co
     # The owner goes first, so that any cache is filled with what only the owner may see.
     as_owner, as_guest = replies(client, owner), replies(client, {})
     assert [path for path in PATHS if as_owner[path][0] == as_guest[path][0]] == []
-    documents.delete(copy.kb, ["hush"])
+    managing.delete(copy.kb, ["hush"])
     assert replies(client, {}) == as_guest
 
 
@@ -52,11 +52,11 @@ def test_a_hubs_counts_are_the_callers_own(copy, owner):
     mentions = tuple(Mention(start, start + 1, "x", DBR + "France") for start in range(500))
     copy.keep([Document("x" * 500, "many", mentions=mentions)])
     client = create_app(copy).test_client()
-    documents.publish(copy.kb, ["many"])
+    managing.publish(copy.kb, ["many"])
     copy.keep([Document("x" * 500, "more", mentions=mentions)])
     assert "All 1,000 mentions" in client.get("/page/France", headers=owner).text
     assert "All 500 mentions" in client.get("/page/France").text
-    documents.unpublish(copy.kb, ["many"])
+    managing.unpublish(copy.kb, ["many"])
     assert "mentions" not in client.get("/page/France").text
 
 

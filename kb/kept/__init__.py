@@ -1,0 +1,1 @@
+"""Kept documents: annotated texts that are stored, privately until they are published."""

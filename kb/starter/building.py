@@ -1,0 +1,46 @@
+"""The starter as a knowledge base of its own, which is built once in the user's cache folder."""
+
+import logging
+from collections.abc import Iterable
+from itertools import chain
+from typing import Protocol
+
+import platformdirs
+from pyoxigraph import Triple
+from xxhash import xxh3_64_hexdigest
+
+from lodlink.kb import starter
+from lodlink.kb.store.knowledge_base import FORMAT, Derive, KnowledgeBase
+
+
+class Part(Protocol):
+    """Built-in content, such as the module of the built-in lexicons."""
+
+    def triples(self) -> Iterable[Triple]: ...
+
+    def fingerprint(self) -> str: ...
+
+
+class Starter:
+    """The starter's entities, and any further built-in content."""
+
+    def __init__(self, *extras: Part) -> None:
+        self._parts: list[Part] = [starter, *extras]
+
+    def triples(self) -> Iterable[Triple]:
+        return chain.from_iterable(part.triples() for part in self._parts)
+
+    def fingerprint(self) -> str:
+        """Return a digest that changes whenever the content does."""
+        return xxh3_64_hexdigest(" ".join(part.fingerprint() for part in self._parts).encode())
+
+    def built(self, derive: Derive | None) -> KnowledgeBase:
+        """Return a knowledge base that holds the starter alone."""
+        name = f"starter-{FORMAT}-{self.fingerprint()}{'' if derive else '-plain'}"
+        kb = KnowledgeBase(platformdirs.user_cache_path("lodlink") / name, self, derive)
+        if kb.is_starter:
+            from lodlink.kb.loading.load import load
+
+            logging.getLogger("lodlink").info("Building the starter knowledge base. This happens once.")
+            load(kb, [], starter=True)
+        return kb

@@ -1,0 +1,51 @@
+"""The parameters of `/annotate`."""
+
+from typing import TYPE_CHECKING
+
+from lodlink.corpus.job import Job
+from lodlink.documents.readers.files import INPUT_FORMATS
+from lodlink.documents.writers.formats import OUTPUT_FORMATS
+from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES
+from lodlink.linker.options import LinkOptions
+from lodlink.server.http.parameters import Parameters
+
+if TYPE_CHECKING:
+    pass
+
+PARAMETERS = {
+    "text": "The text. Or send it as the body, whose Content-Type then gives its format.",
+    "input": "The input, in the format that informat gives. Short: i.",
+    "informat": f"One of {', '.join(INPUT_FORMATS)}. Default: by Content-Type, else turtle. Short: f.",
+    "intype": "direct, or url if the server allows it. Short: t.",
+    "outformat": f"One of {', '.join(OUTPUT_FORMATS)}. Default: by Accept, else turtle. Also: o, format.",
+    "urischeme": f"One of {', '.join(URI_SCHEMES)}. Short: u.",
+    "prefix": "What the IRIs of NIF output begin with. Short: p.",
+    "language": "A code such as en, for texts that give none. Default: detected.",
+    "confidence": "Least probability of a link, from 0 to 1.",
+    "types": "Keep only these classes, such as Person,Place.",
+    "candidates": "How many candidates to list on each mention.",
+    "nil": "true also marks names that the knowledge base lacks.",
+    "concepts": "true also links common nouns, such as inflation.",
+    "respot": "true finds mentions anew, even where the input gives spans.",
+    "sentiment": "false leaves opinions out.",
+    "opinion_words": "true lists the words behind each opinion.",
+    "text_column": "The CSV column or JSON key that holds the text.",
+    "rows": f"What a row of CSV output is: {' or '.join(ROW_KINDS)}.",
+    "keep": "true also stores the documents. Needs POST and the owner's token.",
+}
+
+KNOWN_NAMES = frozenset((*PARAMETERS, *"iftoup", "format", "info", "help"))
+
+
+def job_of(parameters: Parameters) -> Job:
+    """Return what a request asks to be done to each document."""
+    flag, number = parameters.flag, parameters.number
+    link = LinkOptions(
+        number("confidence", float),
+        parameters.items("types"),
+        number("candidates", int) or 0,
+        flag("nil"),
+        concepts=flag("concepts"),
+    )
+    language = parameters.given("language") or None
+    return Job(link, language, flag("sentiment", True), flag("opinion_words"), flag("respot"), flag("keep"))
