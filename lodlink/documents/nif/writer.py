@@ -114,7 +114,7 @@ class NifWriter:
         return [f"{self.terms['itsrdf:taClassRef']} {self.terms.iri(iri)}" for iri in types]
 
     def _add_mention(self, graph: Graph, node: str, mention: Mention, reference: str, names: Names) -> None:
-        start, end, text, iri, confidence, types, _, candidates, opinion = mention
+        start, end, text, iri, confidence, types, _, candidates, opinion = mention[:9]
         entity = f"<{self.terms.edge.public(iri) if iri else nil_iri(text)}>"
         span = [
             *self._phrase[names.scheme],

@@ -46,7 +46,7 @@ def as_json(document: Document) -> dict[str, Any]:
 
 
 def _mention(mention: Mention) -> dict[str, Any]:
-    start, end, text, iri, confidence, types, _, candidates, opinion = mention
+    start, end, text, iri, confidence, types, _, candidates, opinion = mention[:9]
     data: dict[str, Any] = {
         "start": start,
         "end": end,
