@@ -20,7 +20,7 @@ from lodlink.core.rdf_syntax import check_triple_terms, one_line
 from lodlink.kb.kept.graphs import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
 from lodlink.kb.loading.lines import Lines, Mask, find_in, hashes_of, join, select, to_lines
 from lodlink.kb.loading.readers.file import InputFile, extension_of
-from lodlink.kb.loading.record import Record
+from lodlink.kb.loading.snapshot import Snapshot
 from lodlink.kb.loading.sources import Change, read_claims
 from lodlink.kb.store.catalogue import Source, records_folder
 from lodlink.kb.store.generation import Generation
@@ -39,17 +39,17 @@ def export(generation: Generation, output: IO[bytes]) -> None:
     """Write everything: every graph, and what each source gave."""
     catalogue = generation.catalogue
     folder = records_folder(generation.folder)
-    records = {source.digest: Record(folder, source.digest) for source in catalogue.sources.values()}
+    snapshots = {source.digest: Snapshot(folder, source.digest) for source in catalogue.sources.values()}
     output.write(HEADER + _FORMAT + b"\n")
-    present = _write_direct(generation, records, output) if catalogue.edited else {}
+    present = _write_direct(generation, snapshots, output) if catalogue.edited else {}
     for source in catalogue.sources.values():
-        record = records[source.digest]
-        table, mask = record.hashes(), present.get(source.digest)
+        snapshot = snapshots[source.digest]
+        table, mask = snapshot.hashes(), present.get(source.digest)
         if mask is not None and not mask.all():
             # Updates have deleted some of it, so it no longer stands for its file's content.
             source = replace(source, digest=xxh3_128_hexdigest(table[mask].tobytes()))
         output.write(_SOURCE + json.dumps(vars(source)).encode() + b"\n")
-        for lines in record.blocks():
+        for lines in snapshot.blocks():
             kept = lines if mask is None else select(lines, mask[table.searchsorted(hashes_of(lines))])
             output.write(join(kept))
     output.write(_END + b"\n")
@@ -75,9 +75,11 @@ def export_file(generation: Generation, path: Path) -> None:
             export(generation, output)
 
 
-def _write_direct(generation: Generation, records: dict[str, Record], output: IO[bytes]) -> dict[str, Mask]:
-    """Write what belongs to no source, and return which of each record's hashes are still in the store."""
-    tables = {digest: record.hashes() for digest, record in records.items() if len(record.hashes())}
+def _write_direct(
+    generation: Generation, snapshots: dict[str, Snapshot], output: IO[bytes]
+) -> dict[str, Mask]:
+    """Write what belongs to no source, and return which of each snapshot's hashes are still in the store."""
+    tables = {digest: snapshot.hashes() for digest, snapshot in snapshots.items() if len(snapshot.hashes())}
     present = {digest: np.zeros(len(table), bool) for digest, table in tables.items()}
     claims = read_claims(generation.folder)
 

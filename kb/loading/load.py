@@ -8,11 +8,11 @@ from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
 
+from lodlink.core.progress import FileMeter
 from lodlink.core.wording import counted
 from lodlink.kb.export import restore
 from lodlink.kb.kept.graphs import kept_iris
 from lodlink.kb.loading.lines import to_blocks
-from lodlink.kb.loading.progress import Progress
 from lodlink.kb.loading.readers.inputs import EXPORT, Input, Reader, find_inputs
 from lodlink.kb.loading.readers.survey import select_entities
 from lodlink.kb.loading.readers.wikistats import FORM_COUNTS, PAIR_COUNTS
@@ -69,7 +69,7 @@ def load(
     selection = select_entities(inputs, subset, progress) if subset else None
     with kb.draft(from_starter=not starter and all(each.reader for each in inputs)) as draft:
         before = dict(draft.catalogue.sources)
-        with changing(draft) as change, Progress("Loading", inputs, progress) as bar:
+        with changing(draft) as change, FileMeter("Loading", (each.file for each in inputs), progress) as bar:
             loading = _Loading(change, bar, selection, draft)
             if starter:
                 source = Source(STARTER, STARTER, kb.starter.fingerprint())
@@ -87,7 +87,7 @@ def load(
 class _Loading:
     """Puts files into a change, one after another."""
 
-    def __init__(self, change: Change, bar: Progress, selection: Selection | None, draft: Draft) -> None:
+    def __init__(self, change: Change, bar: FileMeter, selection: Selection | None, draft: Draft) -> None:
         self._change = change
         self._bar = bar
         self._selection = selection
@@ -99,10 +99,10 @@ class _Loading:
     def put(self, each: Input, name: str) -> None:
         if each.kind == EXPORT:
             kept = kept_iris(self._draft.previous.store) if self._draft.previous else set()
-            self.given += restore(each.file, self._change, kept, lambda: self._bar.show(each))
+            self.given += restore(each.file, self._change, kept, lambda: self._bar.reach(each.file.position))
         else:
             self.given.append(self._put_source(each, name))
-        self._bar.finish(each)
+        self._bar.finish(each.file)
 
     def _put_source(self, each: Input, name: str) -> Source:
         sources = self._change.sources
@@ -113,7 +113,7 @@ class _Loading:
             self._follow_move(name, twin)
         # These two tables describe the same entries.
         overlapping = (PAIR_COUNTS, FORM_COUNTS) if each.kind in (PAIR_COUNTS, FORM_COUNTS) else ()
-        blocks = self._bar.watch(each, each.blocks(self._draft.folder, self._selection))
+        blocks = self._bar.watch(each.file, each.blocks(self._draft.folder, self._selection))
         source = Source(name, each.kind, digest, bad_lines=twin.bad_lines if twin else 0)
         source = self._change.put(source, blocks, overlapping)
         if each.file.bad_line_count:

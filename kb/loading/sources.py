@@ -25,7 +25,7 @@ from lodlink.kb.loading.lines import (
     to_blocks,
     to_quads,
 )
-from lodlink.kb.loading.record import Record, RecordWriter, tables_of
+from lodlink.kb.loading.snapshot import Snapshot, SnapshotWriter, tables_of
 from lodlink.kb.store.catalogue import CLAIMED, Source, records_folder
 from lodlink.kb.store.generation import Draft, Generation
 from lodlink.kb.store.knowledge_base import KnowledgeBase
@@ -44,8 +44,8 @@ class Change:
         self.restored = 0
         self._draft = draft
         self._feeder = feeder
-        self._old = _previous_records(draft)
-        self._records = dict(self._old)
+        self._old = _previous_snapshots(draft)
+        self._snapshots = dict(self._old)
         self._counts = {source.digest: source.triples for source in self.sources.values()}
         self._claimed = [_read_claims(draft)]
         # After direct writes, only the store itself knows what it holds.
@@ -61,10 +61,10 @@ class Change:
             self._refill(self._old[source.digest])
         if replaced and replaced.digest == source.digest:
             return replaced
-        if source.digest not in self._records:
+        if source.digest not in self._snapshots:
             others = self.sources.values() if overlapping else ()
             alike = [other for other in others if other.kind in overlapping]
-            self._record(source.digest, blocks, [replaced, *alike] if replaced else alike)
+            self._snapshot(source.digest, blocks, [replaced, *alike] if replaced else alike)
         self.sources[source.name] = replace(source, triples=self._counts[source.digest])
         return self.sources[source.name]
 
@@ -86,37 +86,39 @@ class Change:
     def remove_stale(self) -> None:
         """Remove what only the sources that are gone gave."""
         wanted = {source.digest for source in self.sources.values()}
-        gone = [record for digest, record in self._records.items() if digest not in wanted]
+        gone = [snapshot for digest, snapshot in self._snapshots.items() if digest not in wanted]
         claimed = distinct(np.concatenate(self._claimed))
         if not gone and not len(claimed):
             return
         # The newest first, since an edited file gives most of its lines again.
-        kept = tables_of(record for digest, record in reversed(self._records.items()) if digest in wanted)
-        for record in gone:
-            for lines in record.blocks():
+        kept = tables_of(
+            snapshot for digest, snapshot in reversed(self._snapshots.items()) if digest in wanted
+        )
+        for snapshot in gone:
+            for lines in snapshot.blocks():
                 stale = select(lines, ~find_in([*kept, claimed], hashes_of(lines)))
                 self._draft.touch(to_quads(stale))
                 _remove(self._draft, stale)
                 self.removed += len(stale)
         _write_claims(self._draft, claimed[find_in(kept, claimed)])
 
-    def _record(self, digest: str, blocks: Iterable[Lines], alike: list[Source]) -> None:
+    def _snapshot(self, digest: str, blocks: Iterable[Lines], alike: list[Source]) -> None:
         certain = (each.digest for each in alike if not (self._updated and each.digest in self._old))
-        stored = tables_of(self._records[digest] for digest in certain)
-        record = Record(records_folder(self._draft.folder), digest)
-        with RecordWriter(record) as writer:
+        stored = tables_of(self._snapshots[digest] for digest in certain)
+        snapshot = Snapshot(records_folder(self._draft.folder), digest)
+        with SnapshotWriter(snapshot) as writer:
             for lines in blocks:
                 hashes = hashes_of(lines)
                 writer.write(lines, hashes)
                 unknown = ~find_in(stored, hashes)
                 lines = select(lines, unknown)
                 self._add(self._not_yet_stored(lines, hashes[unknown]) if self._updated else lines)
-        self._records[digest] = record
+        self._snapshots[digest] = snapshot
         self._counts[digest] = writer.count
 
-    def _refill(self, record: Record) -> None:
+    def _refill(self, snapshot: Snapshot) -> None:
         """Put back what updates have deleted of a source."""
-        for lines in record.blocks():
+        for lines in snapshot.blocks():
             missing = self._not_yet_stored(lines, hashes_of(lines))
             self.restored += len(missing)
             self._add(missing)
@@ -161,7 +163,7 @@ def changing(draft: Draft) -> Iterator[Change]:
 
 def claim(draft: Draft, statements: Iterable[Quad] | Iterable[Triple]) -> None:
     """Note statements that an update inserted, so that they stay when a source that also gave them goes."""
-    given = tables_of(_previous_records(draft).values())
+    given = tables_of(_previous_snapshots(draft).values())
     claimed = [hashes[find_in(given, hashes)] for hashes in map(hashes_of, to_blocks(statements))]
     if any(map(len, claimed)):
         _write_claims(draft, distinct(np.concatenate([_read_claims(draft), *claimed])))
@@ -204,25 +206,25 @@ def _remove(draft: Draft, lines: Lines) -> None:
             draft.store.remove_graph(graph)
 
 
-def _previous_records(draft: Draft) -> dict[str, Record]:
+def _previous_snapshots(draft: Draft) -> dict[str, Snapshot]:
     if draft.previous is None:
         return {}
     folder = records_folder(draft.previous.folder)
-    return {each.digest: Record(folder, each.digest) for each in draft.previous.catalogue.sources.values()}
+    return {each.digest: Snapshot(folder, each.digest) for each in draft.previous.catalogue.sources.values()}
 
 
 def read_claims(generation_folder: Path) -> Hashes:
     """Return the hashes of the triples that a source gave and an update inserted too."""
-    record = Record(records_folder(generation_folder), CLAIMED)
-    return np.array(record.hashes()) if record.hashes_path.exists() else np.empty(0, HASH)
+    snapshot = Snapshot(records_folder(generation_folder), CLAIMED)
+    return np.array(snapshot.hashes()) if snapshot.hashes_path.exists() else np.empty(0, HASH)
 
 
 def _read_claims(draft: Draft) -> Hashes:
-    rewritten = Record(records_folder(draft.folder), CLAIMED).hashes_path.exists()
+    rewritten = Snapshot(records_folder(draft.folder), CLAIMED).hashes_path.exists()
     return read_claims(draft.previous.folder if draft.previous and not rewritten else draft.folder)
 
 
 def _write_claims(draft: Draft, claims: Hashes) -> None:
-    record = Record(records_folder(draft.folder), CLAIMED)
-    record.folder.mkdir(exist_ok=True)
-    record.hashes_path.write_bytes(claims.tobytes())
+    snapshot = Snapshot(records_folder(draft.folder), CLAIMED)
+    snapshot.folder.mkdir(exist_ok=True)
+    snapshot.hashes_path.write_bytes(claims.tobytes())

@@ -15,7 +15,7 @@ from xxhash import xxh3_64_hexdigest
 from lodlink.core.errors import InputError
 from lodlink.core.runs import distinct
 from lodlink.kb.loading.lines import HASH, Hashes, Lines, Mask, find_in, hashes_of, select
-from lodlink.kb.loading.readers.anchors import ANCHOR_TEXT
+from lodlink.kb.loading.readers.anchor_texts import ANCHOR_TEXT
 from lodlink.ontology.classes import ancestors, class_iri
 from lodlink.ontology.vocab import DBO, DBR, OWL, RDF, RDFS
 
@@ -121,7 +121,7 @@ class Survey:
         self._members: dict[bytes, list[Hashes]] = defaultdict(list)
         self._own_entities: list[Hashes] = []
         self._pairs: dict[bytes, list[Hashes]] = defaultdict(list)
-        self._in_links, self._anchors, self._page_links = _Sums(), _Sums(), _Sums()
+        self._in_links, self._anchor_texts, self._page_links = _Sums(), _Sums(), _Sums()
 
     def add_counts(self, iris: Sequence[str], counts: Sequence[int]) -> None:
         """Take link counts from wikistats."""
@@ -144,7 +144,7 @@ class Survey:
         ]
         for predicate in (SAME_AS, REDIRECT, DISAMBIGUATES):
             self._pairs[predicate].append(hashes_of([iri for pair in rows[predicate] for iri in pair]))
-        self._anchors.add(_articles(subject for subject, _ in rows[ANCHOR_TEXT]))
+        self._anchor_texts.add(_articles(subject for subject, _ in rows[ANCHOR_TEXT]))
         self._page_links.add(_articles(target for _, target in rows[PAGE_LINK]))
 
     def _add_types(self, rows: list[tuple[bytes, bytes]]) -> None:
@@ -204,7 +204,7 @@ class Survey:
         return _joined(found)
 
     def _link_counts(self) -> tuple[Hashes, Counts]:
-        for sums in (self._in_links, self._anchors, self._page_links):
+        for sums in (self._in_links, self._anchor_texts, self._page_links):
             if len((totals := sums.totals())[0]):
                 return totals
         raise InputError("--top needs link counts: load wikistats, anchor texts or page links with the rest")

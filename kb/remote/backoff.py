@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from lodlink.core.errors import InputError, RemoteError
 
 USER_AGENT = "lodlink"
-PASSING_STATUSES = frozenset({408, 429, 502, 503, 504, 509})
+TRANSIENT_STATUSES = frozenset({408, 429, 502, 503, 504, 509})
 PAUSES_S = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 MAX_PAUSE_S = 300
 
@@ -17,7 +17,7 @@ _Result = TypeVar("_Result")
 _notices = logging.getLogger("lodlink")
 
 
-class PassingError(RemoteError):
+class TransientError(RemoteError):
     """A failure that may be gone at the next try."""
 
     def __init__(self, message: str, retry_after: str | None = None) -> None:
@@ -26,11 +26,11 @@ class PassingError(RemoteError):
 
 
 def with_backoff(attempt: Callable[[], _Result]) -> _Result:
-    """Return the first result that comes without a `PassingError`."""
+    """Return the first result that comes without a `TransientError`."""
     for pause in PAUSES_S:
         try:
             return attempt()
-        except PassingError as error:
+        except TransientError as error:
             _notices.info("%s; trying again in %g s", error, max(pause, error.pause_s))
             time.sleep(max(pause, error.pause_s))
     return attempt()

@@ -13,7 +13,7 @@ import requests
 from xxhash import xxh3_64_hexdigest
 
 from lodlink.core.errors import RemoteError
-from lodlink.kb.remote.backoff import PASSING_STATUSES, USER_AGENT, PassingError, with_backoff
+from lodlink.kb.remote.backoff import TRANSIENT_STATUSES, USER_AGENT, TransientError, with_backoff
 from lodlink.kb.remote.table import Wanted
 
 TIME_LIMIT_S = 60
@@ -124,11 +124,11 @@ class Downloader:
                             output.truncate(0)
                             output.seek(0)
                             if reply.status_code != 200:
-                                raise PassingError(f"{download.wanted.url} cannot be resumed")
+                                raise TransientError(f"{download.wanted.url} cannot be resumed")
                         for piece in reply.iter_content(_PIECE_BYTES):
                             received(output.write(piece))
                     return
-                except PassingError:
+                except TransientError:
                     if output.tell() <= start:
                         raise
 
@@ -151,8 +151,8 @@ class Downloader:
             with self._session.get(url, headers=headers, stream=True, timeout=TIME_LIMIT_S) as reply:
                 self._has_answered = True
                 message = f"{url} answered {reply.status_code} {reply.reason}"
-                if reply.status_code in PASSING_STATUSES | {500}:
-                    raise PassingError(message, reply.headers.get("Retry-After"))
+                if reply.status_code in TRANSIENT_STATUSES | {500}:
+                    raise TransientError(message, reply.headers.get("Retry-After"))
                 if not reply.ok and reply.status_code not in allowed:
                     raise RemoteError(message)
                 yield reply
@@ -160,7 +160,7 @@ class Downloader:
             cause: BaseException = error
             while deeper := cause.__cause__ or cause.__context__:
                 cause = deeper
-            raise (PassingError if self._has_answered else RemoteError)(
+            raise (TransientError if self._has_answered else RemoteError)(
                 f"Cannot get {url}: {cause}"
             ) from None
 

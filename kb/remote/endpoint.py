@@ -12,7 +12,13 @@ from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
 from lodlink.core.errors import RemoteError
 from lodlink.core.rdf_syntax import one_line
-from lodlink.kb.remote.backoff import PASSING_STATUSES, USER_AGENT, PassingError, check_address, with_backoff
+from lodlink.kb.remote.backoff import (
+    TRANSIENT_STATUSES,
+    USER_AGENT,
+    TransientError,
+    check_address,
+    with_backoff,
+)
 
 PAGE_ROWS = 10_000
 TIME_LIMIT_S = 180
@@ -85,18 +91,18 @@ class Endpoint:
                 self._has_answered = True
                 # Virtuoso answers 200 with whatever it had found when its time ran out.
                 if response.status == 206 or response.headers.get("X-SQL-State") == "S1TAT":
-                    raise PassingError(f"{self.url} ran out of time and gave a partial answer")
+                    raise TransientError(f"{self.url} ran out of time and gave a partial answer")
                 return self._bindings(response.read())
         except SPARQLWrapperException as error:
             reason = one_line(" ".join(str(error).split()))
             raise RemoteError(f"{self.url} refused a query: {reason}") from None
         except HTTPError as error:
             message = f"{self.url} answered {error.code} {error.reason}"
-            if error.code in PASSING_STATUSES:
-                raise PassingError(message, error.headers.get("Retry-After")) from None
+            if error.code in TRANSIENT_STATUSES:
+                raise TransientError(message, error.headers.get("Retry-After")) from None
             raise RemoteError(message) from None
         except (OSError, HTTPException, UnicodeError) as error:
-            kind = PassingError if self._has_answered else RemoteError
+            kind = TransientError if self._has_answered else RemoteError
             raise kind(f"Cannot reach {self.url}: {getattr(error, 'reason', error)}") from None
 
     def _bindings(self, body: bytes) -> list[Row]:

@@ -8,8 +8,8 @@ from pathlib import Path
 import platformdirs
 
 from lodlink.core.errors import InputError, RemoteError, StorageError
+from lodlink.core.progress import Meter
 from lodlink.kb.loading.load import LoadReport, Reader, Subset, load
-from lodlink.kb.loading.progress import Meter
 from lodlink.kb.remote.download import Download, Downloader
 from lodlink.kb.remote.table import Wanted
 from lodlink.kb.store.knowledge_base import KnowledgeBase

@@ -10,10 +10,10 @@ from xopen import xopen
 
 from lodlink.core.errors import InputError, NotFoundError
 from lodlink.core.language_tags import language_tag
+from lodlink.core.progress import Meter
 from lodlink.core.wording import counted
 from lodlink.kb.loading.lines import join, to_lines
 from lodlink.kb.loading.load import LoadReport, load
-from lodlink.kb.loading.progress import Meter
 from lodlink.kb.remote.endpoint import Endpoint, Row
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.classes import CLASSES, ancestors, class_iri

@@ -8,7 +8,7 @@ from lodlink.core import rdf_syntax as syntax
 from lodlink.core.errors import InputError
 from lodlink.kb.loading import feeder
 from lodlink.kb.loading.load import load
-from lodlink.kb.loading.readers import tally
+from lodlink.kb.loading.readers import spilling_counter
 from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
@@ -136,7 +136,7 @@ def test_revision_graphs_are_dropped_and_our_own_stay_private(kb, write):
 
 
 def test_repeated_anchor_texts_become_counts_in_bounded_memory(kb, write, monkeypatch):
-    monkeypatch.setattr(tally, "MAX_KEYS_IN_MEMORY", 2)
+    monkeypatch.setattr(spilling_counter, "MAX_KEYS_IN_MEMORY", 2)
     monkeypatch.setattr(syntax, "_CHUNK_BYTES", 1)
     anchors = [
         ("Paris", "Paris"),

@@ -14,7 +14,7 @@ from lodlink.core.language_tags import language_tag
 from lodlink.kb.export import HEADER
 from lodlink.kb.loading.lines import Lines, to_blocks
 from lodlink.kb.loading.readers import rdf, wikistats
-from lodlink.kb.loading.readers.anchors import count_anchors
+from lodlink.kb.loading.readers.anchor_texts import count_anchor_texts
 from lodlink.kb.loading.readers.file import InputFile
 from lodlink.kb.loading.subset import Selection
 from lodlink.kb.store.knowledge_base import POINTER
@@ -46,7 +46,7 @@ class Input:
         """Yield the lines that the file gives the store. `scratch` is a folder for temporary files."""
         if self.syntax:
             blocks = rdf.read_rdf(self.file, self.syntax)
-            yield from count_anchors(map(selection.filter, blocks) if selection else blocks, scratch)
+            yield from count_anchor_texts(map(selection.filter, blocks) if selection else blocks, scratch)
         elif self.reader:
             yield from to_blocks(self.reader.triples(self.file.path, self.language))
         else:

@@ -7,9 +7,9 @@ from itertools import compress
 import numpy as np
 
 from lodlink.core.errors import InputError
+from lodlink.core.progress import FileMeter
 from lodlink.core.runs import distinct
 from lodlink.kb.loading.lines import HASH, batches, hashes_of
-from lodlink.kb.loading.progress import Progress
 from lodlink.kb.loading.readers import wikistats
 from lodlink.kb.loading.readers.inputs import EXPORT, Input
 from lodlink.kb.loading.readers.rdf import DUMP, read_rdf
@@ -34,23 +34,25 @@ def select_entities(inputs: Sequence[Input], subset: Subset, progress: bool) -> 
     documents = [each for each in inputs if each.syntax and _may_hold(each, wanted)]
     counts = counts if subset.top else []
     survey = Survey(subset)
-    with Progress("Choosing entities", [*counts, *documents, *pairs], progress) as bar:
+    with FileMeter(
+        "Choosing entities", (each.file for each in (*counts, *documents, *pairs)), progress
+    ) as bar:
         bar.tell("Reading the files a first time, to choose entities")
         for each in counts:
-            for links in bar.watch(each, batches(_link_counts(each))):
+            for links in bar.watch(each.file, batches(_link_counts(each))):
                 survey.add_counts([entity for entity, _ in links], [count for _, count in links])
-            bar.finish(each)
+            bar.finish(each.file)
         for each in documents:
-            for lines in bar.watch(each, read_rdf(each.file, each.syntax or DUMP)):
+            for lines in bar.watch(each.file, read_rdf(each.file, each.syntax or DUMP)):
                 survey.add_lines(lines)
-            bar.finish(each)
+            bar.finish(each.file)
         selection = survey.choose()
         forms = [np.empty(0, HASH)]
         for each in pairs:
-            for rows in bar.watch(each, batches(wikistats.pair_counts(each.file))):
+            for rows in bar.watch(each.file, batches(wikistats.pair_counts(each.file))):
                 kept = compress(rows, selection.has(row[1] for row in rows))
                 forms.append(hashes_of([form.encode() for form, _, _ in kept]))
-            bar.finish(each)
+            bar.finish(each.file)
     selection.forms = distinct(np.concatenate(forms)) if pairs else None
     return selection
 

@@ -12,8 +12,8 @@ from pyoxigraph import Literal, NamedNode
 from lodlink.core.errors import InputError
 from lodlink.kb.loading.lines import Lines, batches
 from lodlink.kb.loading.readers.file import InputFile
+from lodlink.kb.loading.readers.spilling_counter import SpillingCounter
 from lodlink.kb.loading.readers.surface_forms import Entries, count_line, in_blocks
-from lodlink.kb.loading.readers.tally import Tally
 from lodlink.kb.loading.subset import Selection
 from lodlink.ontology.iri import respell, split_resource
 from lodlink.ontology.vocab import LL
@@ -83,7 +83,7 @@ class Table:
         self._file = file
         self._language = language
         self._entries = Entries(language)
-        self._tally = Tally(scratch)
+        self._counter = SpillingCounter(scratch)
         self._selection = selection
 
     def read(self, kind: str) -> Iterator[Lines]:
@@ -93,22 +93,22 @@ class Table:
 
     def _in_links(self) -> Iterator[list[str]]:
         for entity, count in self._selected(in_link_counts(self._file), 0):
-            self._tally.add(entity.encode(), count)
-        for key, count in self._tally.totals():
+            self._counter.add(entity.encode(), count)
+        for key, count in self._counter.totals():
             yield [count_line(key.decode(), "inLinkCount", count)]
 
     def _senses(self) -> Iterator[list[str]]:
         for form, entity, count in self._selected(pair_counts(self._file), 1):
-            self._tally.add(f"{form}\t{entity}".encode(), count)
-        rows = ((key.decode().partition("\t"), count) for key, count in self._tally.totals())
+            self._counter.add(f"{form}\t{entity}".encode(), count)
+        rows = ((key.decode().partition("\t"), count) for key, count in self._counter.totals())
         return self._entries.senses((form, entity, count) for (form, _, entity), count in rows)
 
     def _form_counts(self) -> Iterator[list[str]]:
         for form, linked, seen in self._selected(_rows(self._file, _form_row), None):
             # -1 marks a lower-cased helper row, which is no form.
             if linked != -1:
-                self._tally.add(form.encode(), linked << 64 | seen)
-        for key, both in self._tally.totals():
+                self._counter.add(form.encode(), linked << 64 | seen)
+        for key, both in self._counter.totals():
             linked, seen = divmod(both, 1 << 64)
             entry, lines = self._entries.entry(key.decode())
             lines.append(count_line(entry, "timesLinked", linked))

@@ -7,24 +7,24 @@ from pathlib import Path
 from pyoxigraph import Literal
 
 from lodlink.kb.loading.lines import Lines, to_quads
+from lodlink.kb.loading.readers.spilling_counter import SpillingCounter
 from lodlink.kb.loading.readers.surface_forms import Entries, in_blocks
-from lodlink.kb.loading.readers.tally import Tally
 from lodlink.ontology.iri import split_resource
 from lodlink.ontology.vocab import DBO
 
 ANCHOR_TEXT = f"<{DBO}wikiPageWikiLinkText>".encode()
 
 
-def count_anchors(blocks: Iterable[Lines], scratch: Path) -> Iterator[Lines]:
+def count_anchor_texts(blocks: Iterable[Lines], scratch: Path) -> Iterator[Lines]:
     """Pass lines on, but for anchor texts, which follow at the end as counted senses."""
-    tally = Tally(scratch)
+    counter = SpillingCounter(scratch)
     for lines in blocks:
         if ANCHOR_TEXT in b"".join(lines):
             keys = list(map(_key, lines))
-            tally.count(filter(None, keys))
+            counter.count(filter(None, keys))
             lines = [line for line, key in zip(lines, keys, strict=True) if key is None]
         yield lines
-    rows = ((key.decode().split("\t"), count) for key, count in tally.totals())
+    rows = ((key.decode().split("\t"), count) for key, count in counter.totals())
     for language, group in groupby(rows, lambda row: row[0][0]):
         pairs = ((_unescape(text), target, count) for (_, text, target), count in group)
         yield from in_blocks(Entries(language).senses(pair for pair in pairs if pair[0].strip()))

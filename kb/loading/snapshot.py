@@ -17,8 +17,8 @@ _SLICE = 1 << 22
 
 
 @dataclass(frozen=True)
-class Record:
-    """The two files of a record, which never change once written."""
+class Snapshot:
+    """The two files of a snapshot, which never change once written."""
 
     folder: Path
     digest: str
@@ -44,24 +44,24 @@ class Record:
         return np.asarray(np.memmap(self.hashes_path, HASH, "r"))
 
 
-def tables_of(records: Iterable[Record]) -> list[Hashes]:
-    """Return sorted tables of the records' hashes. The small ones, which may be thousands, become one."""
+def tables_of(snapshots: Iterable[Snapshot]) -> list[Hashes]:
+    """Return sorted tables of the snapshots' hashes. The small ones, which may be thousands, become one."""
     small: list[Hashes] = [np.empty(0, HASH)]
     large: list[Hashes] = []
-    for record in records:
-        table = record.hashes()
+    for snapshot in snapshots:
+        table = snapshot.hashes()
         (small if table.nbytes < _MAPPED_FROM_BYTES else large).append(table)
     return [np.sort(np.concatenate(small)), *large]
 
 
-class RecordWriter:
-    """Writes a record of any size in constant memory."""
+class SnapshotWriter:
+    """Writes a snapshot of any size in constant memory."""
 
-    def __init__(self, record: Record) -> None:
-        record.folder.mkdir(exist_ok=True)
-        self._record = record
-        self._lines = xopen(record.lines_path, "wb", compresslevel=1, threads=0)
-        self._hashes = record.hashes_path.open("w+b")
+    def __init__(self, snapshot: Snapshot) -> None:
+        snapshot.folder.mkdir(exist_ok=True)
+        self._snapshot = snapshot
+        self._lines = xopen(snapshot.lines_path, "wb", compresslevel=1, threads=0)
+        self._hashes = snapshot.hashes_path.open("w+b")
         self.count = 0
         """How many distinct lines there are, once closed."""
 
@@ -77,7 +77,7 @@ class RecordWriter:
         with self._lines, self._hashes:
             if failure is None and self._hashes.tell():
                 self._hashes.flush()
-                self.count = _sort_distinct(np.memmap(self._record.hashes_path, HASH, "r+"))
+                self.count = _sort_distinct(np.memmap(self._snapshot.hashes_path, HASH, "r+"))
                 self._hashes.truncate(self.count * HASH.itemsize)
 
 

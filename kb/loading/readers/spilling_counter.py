@@ -12,7 +12,7 @@ MAX_KEYS_IN_MEMORY = 1_000_000
 _ROWS_A_PIECE = 2000
 
 
-class Tally:
+class SpillingCounter:
     """Counts in memory, spills sorted runs to disk, and merges them at the end."""
 
     def __init__(self, scratch: Path) -> None:
@@ -33,7 +33,7 @@ class Tally:
             self._spill()
 
     def totals(self) -> Iterator[tuple[bytes, int]]:
-        """Yield each key once, in order, with its sum. This empties the tally."""
+        """Yield each key once, in order, with its sum. This empties the counter."""
         if self._runs:
             self._spill()
         runs = [self._take_sorted(), *map(_read_run, self._runs)]
