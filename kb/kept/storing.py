@@ -1,13 +1,15 @@
-"""Writing annotated documents into the private graph."""
+"""Writes annotated documents into the private graph, and refuses another text under a kept id."""
 
 import logging
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from pyoxigraph import NamedNode, Quad, RdfFormat, Store, parse
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store, parse
 
+from lodlink.core.errors import ConflictError
 from lodlink.kb.kept.graphs import (
     ALL_DOCUMENTS,
     HAS_PART,
@@ -15,42 +17,116 @@ from lodlink.kb.kept.graphs import (
     PUBLISHED_DOCUMENTS,
     TYPE,
     belongs,
+    id_of,
     remove_quads,
     stored_quads,
 )
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.kb.store.quads import add_quads
-from lodlink.ontology.vocab import NIF
+from lodlink.ontology.vocab import LL, NIF, PROV
 
 _TEXT = NamedNode(NIF + "isString")
+_CONTEXT = NamedNode(LL + "context")
+# These differ each time that a document is kept, and are no reason to write it again.
+_WHEN_KEPT = (NamedNode(PROV + "generatedAtTime"), NamedNode(LL + "generation"))
+
+_Documents = dict[NamedNode, list[Quad]]
 
 _notices = logging.getLogger("lodlink")
 
 
-def keep(kb: KnowledgeBase, documents: Mapping[str, str]) -> None:
-    """Store documents, each as N-Triples by its IRI, privately and in place of any with that IRI.
+def keep(kb: KnowledgeBase, documents: Mapping[str, str], *, replace: bool = False) -> None:
+    """Store documents, each given as N-Triples under its IRI: all of them, or none.
+
+    A new document is private. One that is kept with the same text gets the new triples, and stays published
+    if it was. Another text under a kept IRI raises `ConflictError`, unless `replace` lets it take the place,
+    privately.
 
     A subject is the document, a fragment of it or a blank node. Concurrent calls share one commit.
     """
     quads = {NamedNode(iri): _quads_to_keep(iri, ntriples) for iri, ntriples in documents.items()}
     if quads:
-        _queues.setdefault(kb, _CommitQueue()).commit(kb, quads)
+        _queues.setdefault(kb, _CommitQueue()).commit(kb, _Request(quads, replace, Future()))
 
 
-def _replace(store: Store, documents: dict[NamedNode, list[Quad]]) -> None:
-    added, other_texts = [], 0
+def is_kept(kb: KnowledgeBase, iri: str) -> bool:
+    """Tell whether a document is kept under an IRI."""
+    if kb.is_starter:
+        return False
+    generation = kb.current()
+    return Quad(NamedNode(iri), TYPE, KEPT_DOCUMENT, ALL_DOCUMENTS) in generation.store
+
+
+def refuse_other_text(kb: KnowledgeBase, iri: str, text: str) -> None:
+    """Raise the `ConflictError` that `keep` would raise now for a text under an IRI. Nothing is written."""
+    if kb.is_starter:
+        return
+    generation, document = kb.current(), NamedNode(iri)
+    if _kept_text(generation.store, document) not in (None, text):
+        raise _conflict(document)
+
+
+def _conflict(document: NamedNode) -> ConflictError:
+    return ConflictError(
+        f"Another text is kept under the id {id_of(document)!r}. "
+        "Keep this input apart with --collection NAME, or let it replace kept texts with --replace "
+        "(`collection` and `replace` over HTTP and in Python)."
+    )
+
+
+def _kept_text(store: Store, document: NamedNode) -> str | None:
+    for link in store.quads_for_pattern(document, _CONTEXT, None, ALL_DOCUMENTS):
+        if isinstance(link.object, NamedNode):
+            return _text_in(store.quads_for_pattern(link.object, _TEXT, None, ALL_DOCUMENTS))
+    return None
+
+
+def _text_in(quads: Iterable[Quad]) -> str | None:
+    objects = (quad.object for quad in quads if quad.predicate == _TEXT)
+    return next((text.value for text in objects if isinstance(text, Literal)), None)
+
+
+def _first_conflict(store: Store, documents: _Documents, accepted: _Documents) -> NamedNode | None:
+    """Return a document whose IRI has another text, in the store or earlier in the same commit."""
     for document, quads in documents.items():
-        # Most of a document that is kept again is usually as it was.
-        if old := set(stored_quads(store, document, ALL_DOCUMENTS)):
-            stale = old.difference(quads)
-            other_texts += any(quad.predicate == _TEXT for quad in stale)
-            remove_quads(store, stale)
-            quads = [quad for quad in quads if quad not in old]
-        remove_quads(store, stored_quads(store, document, PUBLISHED_DOCUMENTS))
-        added += quads
+        text = _text_in(accepted[document]) if document in accepted else _kept_text(store, document)
+        if text is not None and text != _text_in(quads):
+            return document
+    return None
+
+
+def _write_changes(store: Store, documents: _Documents) -> bool:
+    """Write what differs from the kept documents, and return whether anything did."""
+    added: list[Quad] = []
+    is_changed, other_texts = False, 0
+    for document, quads in documents.items():
+        old = set(stored_quads(store, document, ALL_DOCUMENTS))
+        old_public = set(stored_quads(store, document, PUBLISHED_DOCUMENTS))
+        if not old and not old_public:
+            added += quads
+            continue
+        new, old_text = _as_stored(quads), _text_in(old)
+        if all(quad.predicate in _WHEN_KEPT for quad in old ^ new):
+            continue
+        if old_text is not None and old_text != _text_in(new):
+            other_texts += 1
+        elif old_text is not None and old_public:
+            new |= {Quad(quad.subject, quad.predicate, quad.object, PUBLISHED_DOCUMENTS) for quad in new}
+        old |= old_public
+        remove_quads(store, old - new)
+        added += new - old
+        is_changed = True
     add_quads(store, added)
     if other_texts:
         _notices.info("Kept texts that were replaced by others with the same ids: %d.", other_texts)
+    return is_changed or bool(added)
+
+
+def _as_stored(quads: list[Quad]) -> set[Quad]:
+    """Return quads as a store gives them back, with numbers and dates in its own spelling."""
+    store = Store()
+    store.extend(quads)
+    return set(store)
 
 
 def _quads_to_keep(iri: str, ntriples: str) -> list[Quad]:
@@ -72,42 +148,59 @@ def _quads_to_keep(iri: str, ntriples: str) -> list[Quad]:
     return quads + in_graph("".join(lines))
 
 
+class _Request(NamedTuple):
+    """One call of `keep`, waiting for its commit."""
+
+    documents: _Documents
+    replace: bool
+    outcome: Future[None]
+
+
 class _CommitQueue:
-    """Whoever gets to write takes along all that others have brought in the meantime."""
+    """Lets threads share a commit: the one that gets to write takes along all that have come meanwhile."""
 
     def __init__(self) -> None:
         self._adding = threading.Lock()
         self._writing = threading.Lock()
-        self._documents: dict[NamedNode, list[Quad]] = {}
-        self._outcome: Future[None] = Future()
+        self._group: list[_Request] = []
 
-    def commit(self, kb: KnowledgeBase, documents: dict[NamedNode, list[Quad]]) -> None:
+    def commit(self, kb: KnowledgeBase, request: _Request) -> None:
         with self._adding:
-            is_first = not self._documents
-            self._documents.update(documents)
-            outcome = self._outcome
-        if is_first:
-            with self._writing:
-                try:
-                    self._write(kb, outcome)
-                    outcome.set_result(None)
-                except BaseException as error:
-                    self._take(outcome)
-                    outcome.set_exception(error)
-        outcome.result()
+            group = self._group
+            group.append(request)
+        if request is group[0]:
+            try:
+                with self._writing:
+                    self._write(kb, group)
+            except BaseException as error:
+                self._close(group)
+                for member in group:
+                    if not member.outcome.done():
+                        member.outcome.set_exception(error)
+        request.outcome.result()
 
-    def _write(self, kb: KnowledgeBase, outcome: Future[None]) -> None:
+    def _write(self, kb: KnowledgeBase, group: list[_Request]) -> None:
+        accepted: _Documents = {}
         with kb.write(documents_only=True) as draft:
             # Opening the store is slow, so the group is closed only after it.
             draft.store  # noqa: B018
-            _replace(draft.store, self._take(outcome))
+            self._close(group)
+            for documents, replace, outcome in group:
+                if not replace and (taken := _first_conflict(draft.store, documents, accepted)):
+                    outcome.set_exception(_conflict(taken))
+                else:
+                    accepted |= documents
+            if not _write_changes(draft.store, accepted):
+                draft.discard()
+        for member in group:
+            if not member.outcome.done():
+                member.outcome.set_result(None)
 
-    def _take(self, outcome: Future[None]) -> dict[NamedNode, list[Quad]]:
+    def _close(self, group: list[_Request]) -> None:
+        """Send later requests to the next commit."""
         with self._adding:
-            if outcome is not self._outcome:
-                return {}
-            documents, self._documents, self._outcome = self._documents, {}, Future()
-            return documents
+            if self._group is group:
+                self._group = []
 
 
 _queues: WeakKeyDictionary[KnowledgeBase, _CommitQueue] = WeakKeyDictionary()

@@ -35,6 +35,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="Write to this file. The same command resumes an interrupted run.",
 )
 @click.option("--keep", is_flag=True, help="Also store the documents in the knowledge base, as private ones.")
+@click.option("--collection", metavar="NAME", help="Keep the documents under NAME/ID, apart from others.")
+@click.option("--replace", is_flag=True, help="Let another text take the id of a kept document.")
 @click.option(
     "--input-format",
     type=click.Choice(INPUT_FORMATS, case_sensitive=False),
@@ -80,6 +82,7 @@ def command(
       lodlink annotate articles/ -o articles.ttl
       lodlink annotate survey.csv --text-column Answer -o linked.csv
       lodlink annotate tweets.jsonl.gz --hashtags tags.csv --keep -o tweets.linked.jsonl
+      lodlink annotate january.csv --keep --collection january --format csv
     """
     from lodlink.corpus.run import Expansions, Job, annotate_corpus, format_for
     from lodlink.service import Lodlink
@@ -103,21 +106,24 @@ def command(
         flags["nil"],
         concepts=flags["concepts"],
     )
+    job = Job(
+        link,
+        flags["language"],
+        sentiment=flags["sentiment"],
+        opinion_words=flags["opinion_words"],
+        respot=flags["respot"],
+        keep=flags["keep"],
+        collection=flags["collection"],
+        replace=flags["replace"],
+    )
     service = Lodlink(flags["kb"])
     if not flags["quiet"]:
         service.kb.note_starter()
-    tally = annotate_corpus(
+    report = annotate_corpus(
         service,
         (files or [STANDARD_INPUT]) if text is None else Document(decode(os.fsencode(text))),
         target,
-        Job(
-            link,
-            flags["language"],
-            flags["sentiment"],
-            flags["opinion_words"],
-            flags["respot"],
-            flags["keep"],
-        ),
+        job,
         reading=ReadOptions(flags["input_format"], flags["text_column"]),
         writing=WriteOptions(
             format_ or format_for(target),
@@ -130,5 +136,5 @@ def command(
         scheduler=flags["scheduler"],
         progress=not flags["quiet"],
     )
-    if tally.bad_records:
-        raise click.ClickException(f"Bad records were left out: {tally.bad_records} of {tally.records}.")
+    if report.bad_records:
+        raise click.ClickException(f"Bad records were left out: {report.bad_records} of {report.records}.")

@@ -1,4 +1,4 @@
-"""The records of a corpus, and what widens their context."""
+"""Reads the records of a corpus, and adds hashtags' definitions, profiles and linked pages to posts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -28,6 +28,8 @@ class Expansions:
 
 @dataclass(frozen=True)
 class Corpus:
+    """The files of a job, and how to read them."""
+
     files: Sequence[Path]
     reading: ReadOptions = field(default_factory=ReadOptions)
     expansions: Expansions = field(default_factory=Expansions)
@@ -37,7 +39,7 @@ class Corpus:
             yield from read_file(file, self.reading)
 
     def fingerprint(self) -> str | None:
-        """Return what changes when the input does, or None for a pipe, which cannot be read twice."""
+        """Return a hash that changes when the input does, or None for a pipe, which cannot be read twice."""
         digest = xxhash.xxh3_128(repr((self.reading, self.expansions)).encode())
         for file in filter(None, (*self.files, self.expansions.hashtags, self.expansions.profiles)):
             if not _can_be_read_again(file):
@@ -65,7 +67,7 @@ def documents_of(batch: Batch) -> list[Document]:
 
 
 class Expander:
-    """Expands batches before they go to the workers, which so need neither the files nor the network."""
+    """Adds expansions in the main process, so that workers need neither the files nor the network."""
 
     def __init__(self, expansions: Expansions, settings: Settings) -> None:
         self._hashtags = read_hashtags(expansions.hashtags) if expansions.hashtags else {}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError, LimitError, LodlinkError, NotAcceptableError
 from lodlink.documents.readers.records import Record, placed
-from lodlink.documents.writers.writer import document_iri, document_name
-from lodlink.keeping import kept_triples
+from lodlink.documents.writers.writer import document_iri
+from lodlink.keeping import collection_prefix, kept_triples
 from lodlink.linker.options import LinkOptions
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ Batch = list[Record]
 
 @dataclass(frozen=True)
 class Job:
+    """How to annotate each document, and whether to keep it."""
+
     link: LinkOptions = field(default_factory=LinkOptions)
     language: str | None = None
     sentiment: bool = True
@@ -29,13 +31,20 @@ class Job:
     respot: bool = False
     """Find mentions anew, even where the input gives spans."""
     keep: bool = False
+    collection: str | None = None
+    """Keep each document under `collection/ID`."""
+    replace: bool = False
+    """Let another text take a kept id."""
+
+    def __post_init__(self) -> None:
+        if not self.keep and (self.collection is not None or self.replace):
+            option = "replace" if self.collection is None else "collection"
+            raise InputError(f"--{option} needs --keep (`{option}` and `keep` over HTTP and in Python)")
+        collection_prefix(self.collection)
 
     def annotate(self, service: "Lodlink", document: Document) -> Document:
         if self.respot:
             document = document._replace(mentions=())
-        if self.keep:
-            # The output then tells under which id the document is kept.
-            document = document._replace(id=document_name(document))
         return service.annotate(
             document,
             self.link,
@@ -46,7 +55,7 @@ class Job:
 
 
 class Outcome(NamedTuple):
-    """What came of a batch."""
+    """The result of a batch: each document as output, the bad records, and the triples to keep."""
 
     written: list[bytes]
     problems: list[LodlinkError]

@@ -16,8 +16,9 @@ from typing import BinaryIO
 from lodlink.core.errors import InputError
 from lodlink.core.files import replacing, zstd
 
-PARTIAL_SUFFIX = ".partial"
-CHECKPOINT_SUFFIX = ".checkpoint"
+# /dev/stdout and its like may lead to a regular file, which the shell has already opened.
+_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+_CHECKPOINT_START = b'{"fingerprint": '
 
 # Each of these formats allows pieces end to end, so a file can be cut after any piece.
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
@@ -31,8 +32,8 @@ _notices = logging.getLogger("lodlink")
 
 
 @dataclass
-class Tally:
-    """How far a run has come."""
+class CorpusReport:
+    """What a run over a corpus has done so far."""
 
     documents: int = 0
     bad_records: int = 0
@@ -41,20 +42,38 @@ class Tally:
 
     @property
     def records(self) -> int:
+        """The records that were read, good and bad."""
         return self.documents + self.bad_records
 
 
+def _is_checkpoint(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_CHECKPOINT_START)) == _CHECKPOINT_START
+
+
+def is_replaced(output: Path) -> bool:
+    """Tell a file, which a finished run replaces, from a device or a pipe, which is written as it comes."""
+    return not output.exists() or (output.is_file() and output.parent not in _DESCRIPTOR_FOLDERS)
+
+
+def work_files(output: Path) -> tuple[Path, Path]:
+    """Return the partial result and the checkpoint that lie beside a file until its run has finished."""
+    return Path(f"{output.resolve()}.partial"), Path(f"{output.resolve()}.checkpoint")
+
+
 class Output:
+    """A stream that gets each batch as soon as it is annotated."""
+
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream
-        self.tally = Tally()
+        self.report = CorpusReport()
 
     def write(self, data: bytes) -> None:
         self._stream.write(data)
         self._stream.flush()
 
     def checkpoint(self) -> None:
-        """Record that all which the tally counts is done."""
+        """Note that the records counted so far need not be done again after an interruption."""
 
     def finish(self) -> None:
         """Make the result visible."""
@@ -64,12 +83,16 @@ class Output:
 
 
 class ResumableFile(Output):
-    """Goes on from the last checkpoint if that has the same fingerprint. None never resumes."""
+    """A file that is written aside, and takes its name only when it is whole.
+
+    It goes on from the checkpoint of an interrupted run with the same fingerprint, unless that is None.
+    """
 
     def __init__(self, path: Path, fingerprint: str | None) -> None:
         self._path = path.resolve()
-        self._partial = Path(f"{self._path}{PARTIAL_SUFFIX}")
-        self._checkpoint = Path(f"{self._path}{CHECKPOINT_SUFFIX}")
+        self._partial, self._checkpoint = work_files(path)
+        if self._checkpoint.exists() and not _is_checkpoint(self._checkpoint):
+            raise InputError(f"{self._checkpoint} is not lodlink's, and would be overwritten; move it away")
         self._fingerprint = fingerprint
         self._compress = _COMPRESSORS.get(path.suffix.lower(), bytes)
         super().__init__(self._partial.open("ab"))
@@ -89,8 +112,8 @@ class ResumableFile(Output):
             saved = json.loads(self._checkpoint.read_bytes())
             is_same_job = self._fingerprint is not None and saved["fingerprint"] == self._fingerprint
             if is_same_job and saved["size"] <= self._partial.stat().st_size:
-                self.tally = Tally(**saved["tally"])
-                _notices.info("Resuming after %d records.", self.tally.records)
+                self.report = CorpusReport(**saved["report"])
+                _notices.info("Resuming after %d records.", self.report.records)
                 return int(saved["size"])
         except (ValueError, LookupError, TypeError):
             pass
@@ -106,7 +129,7 @@ class ResumableFile(Output):
             return
         os.fsync(self._stream)
         size = os.fstat(self._stream.fileno()).st_size
-        saved = {"fingerprint": self._fingerprint, "size": size, "tally": asdict(self.tally)}
+        saved = {"fingerprint": self._fingerprint, "size": size, "report": asdict(self.report)}
         with replacing(self._checkpoint) as draft:
             draft.write_text(json.dumps(saved))
 

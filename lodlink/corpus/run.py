@@ -13,20 +13,22 @@ from typing import BinaryIO
 import xxhash
 
 from lodlink.core.document import Document
-from lodlink.core.errors import InputError
+from lodlink.core.errors import ConflictError, InputError
+from lodlink.core.progress import Progress
+from lodlink.core.spooling import spooled
 from lodlink.corpus.inputs import Corpus, Expander, Expansions
 from lodlink.corpus.job import Batch, Job, Outcome, in_batches, run_batch
-from lodlink.corpus.output import CHECKPOINT_SUFFIX, PARTIAL_SUFFIX, Output, ResumableFile, Tally
-from lodlink.corpus.progress import Progress
+from lodlink.corpus.output import CorpusReport, Output, ResumableFile, is_replaced, work_files
+from lodlink.corpus.overwriting import refuse_empty_input_onto_file, refuse_output_onto_input
 from lodlink.corpus.workers import Task, describe_linker, on_cluster, on_cores, usable_cores
 from lodlink.documents.identity import with_distinct_ids
 from lodlink.documents.readers.detection import suffix_of
 from lodlink.documents.readers.files import list_files
-from lodlink.documents.readers.records import ReadOptions, Record
+from lodlink.documents.readers.records import ReadOptions, Record, placed
 from lodlink.documents.writers.formats import OUTPUT_FORMATS, make_writer
 from lodlink.documents.writers.writer import WriteOptions, Writer
 from lodlink.kb.sparql.engine import public_edge
-from lodlink.keeping import Keeper
+from lodlink.keeping import Keeper, with_kept_ids
 from lodlink.service import Lodlink
 
 BATCHES_WORTH_A_POOL = 40
@@ -48,11 +50,14 @@ def annotate_corpus(
     workers: int | None = 1,
     scheduler: str | None = None,
     progress: bool = False,
-) -> Tally:
+) -> CorpusReport:
     """Annotate files and folders, or one document. Bad records are logged, counted and left out.
 
     `workers=None` uses all cores. Workers import the main module, which must then guard its own code with
     `if __name__ == "__main__"`. A file as `output` is resumed if the same call was interrupted before.
+
+    A job that keeps reads all its input first, and raises `ConflictError` before it writes anything if
+    another text is kept under one of the ids. With `Job.replace` there is nothing to check, and it streams.
     """
     job, settings = job or Job(), service.settings
     output = Path(output) if isinstance(output, str) else output
@@ -60,17 +65,21 @@ def annotate_corpus(
     reading = replace(reading or ReadOptions(), max_record_bytes=settings.max_body_bytes)
     paths = () if isinstance(inputs, Document) else inputs
     corpus = Corpus(_input_files(paths, reading, output), reading, expansions or Expansions())
+    refuse_output_onto_input(output, corpus, service)
     expander = Expander(corpus.expansions, settings)
     records = iter([Record("The text", inputs, True)]) if isinstance(inputs, Document) else corpus.records()
-    if job.keep or OUTPUT_FORMATS[writing.format].is_nif:
+    if job.keep:
+        records = with_kept_ids(service.kb, records, job.collection)
+    elif OUTPUT_FORMATS[writing.format].is_nif:
         records = with_distinct_ids(records)
 
     batches = in_batches(records)
     head = list(islice(batches, 2))
+    refuse_empty_input_onto_file(output, head)
     first = head[0] if head else []
     is_lone = len(head) == len(first) == 1
     if is_lone:
-        # A lone record's problem is the whole job's, and is told before the linker is loaded.
+        # If the only record is bad, the job fails, and does so before the linker is loaded.
         first[0].document()
     is_single = is_lone and first[0].is_whole and not any(Path(path).is_dir() for path in paths)
     writing = replace(writing, single=is_single)
@@ -82,25 +91,21 @@ def annotate_corpus(
     task = Task(service.kb.folder.resolve(), settings, describe_linker(service), job, writing)
 
     with ExitStack() as stack:
-        sink = _open(output, _fingerprint(corpus, task), stack)
-        done = sink.tally.records
+        fingerprint, keeper = _fingerprint(corpus, task), Keeper(service.kb, job.replace)
         remaining: Iterator[Batch] = chain(head, batches)
-        if done:
+        if job.keep and not job.replace:
+            remaining = stack.enter_context(spooled(_checked(batch, keeper) for batch in remaining))
+        sink = _open(output, fingerprint, stack)
+        if done := sink.report.records:
             remaining = in_batches(islice(chain.from_iterable(remaining), done, None))
         outcomes = _run(service, task, remaining, expander, workers or usable_cores(), scheduler)
         stack.enter_context(closing(outcomes))  # type: ignore[type-var]
-        meter = stack.enter_context(closing(Progress(sink.tally, progress and not is_single)))
-        _write(
-            _strictly(outcomes) if is_lone else outcomes,
-            _writer(writing, output),
-            sink,
-            Keeper(service),
-            meter,
-        )
+        meter = stack.enter_context(closing(Progress(sink.report, progress and not is_single)))
+        _write(_strictly(outcomes) if is_lone else outcomes, _writer(writing, output), sink, keeper, meter)
         meter.summarise()
     if expander.pages and expander.pages.failures:
         _notices.info("Linked pages that could not be fetched: %d.", expander.pages.failures)
-    return sink.tally
+    return sink.report
 
 
 def format_for(output: Path | BinaryIO) -> str:
@@ -117,14 +122,22 @@ def format_for(output: Path | BinaryIO) -> str:
 
 
 def _input_files(paths: Sequence[Path | str], reading: ReadOptions, output: Path | BinaryIO) -> list[Path]:
-    if not isinstance(output, Path):
-        return list(list_files(paths, reading))
-    target = output.resolve()
+    """Return the files to read. A folder may hold what an interrupted run left there, which is no input."""
     files = list(list_files(paths, reading))
-    if target.is_file() and any(file.is_file() and file.samefile(target) for file in files):
-        raise InputError(f"{output} is among the input, and would be overwritten; write to another file")
-    by_products = {target.name + suffix for suffix in (PARTIAL_SUFFIX, CHECKPOINT_SUFFIX)}
-    return [file for file in files if file.name not in by_products]
+    if not isinstance(output, Path):
+        return files
+    left_over, named = {file.name for file in work_files(output)}, set(map(Path, paths))
+    return [file for file in files if file.name not in left_over or file in named]
+
+
+def _checked(batch: Batch, keeper: Keeper) -> Batch:
+    for record in batch:
+        if isinstance(record.content, Document):
+            try:
+                keeper.checked(record.content)
+            except ConflictError as error:
+                raise placed(ConflictError(f"{error} Nothing was written."), record.place) from None
+    return batch
 
 
 def _fingerprint(corpus: Corpus, task: Task) -> str | None:
@@ -135,8 +148,8 @@ def _fingerprint(corpus: Corpus, task: Task) -> str | None:
 def _open(output: Path | BinaryIO, fingerprint: str | None, stack: ExitStack) -> Output:
     if not isinstance(output, Path):
         return Output(output)
-    if output.exists() and (not output.is_file() or output.is_relative_to("/dev")):
-        return Output(stack.enter_context(output.open("wb")))
+    if not is_replaced(output):
+        return Output(stack.enter_context(output.open("ab")))
     return stack.enter_context(closing(ResumableFile(output, fingerprint)))
 
 
@@ -168,6 +181,7 @@ def _run(
 
 
 def _strictly(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    """Raise the first problem instead of reporting it."""
     for outcome in outcomes:
         if outcome.problems:
             raise outcome.problems[0]
@@ -177,23 +191,25 @@ def _strictly(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
 def _write(
     outcomes: Iterable[Outcome], writer: Writer, sink: Output, keeper: Keeper, meter: Progress
 ) -> None:
-    tally, last_checkpoint = sink.tally, 0.0
+    report, last_checkpoint = sink.report, 0.0
     for outcome in outcomes:
         for problem in outcome.problems:
             meter.warn(str(problem))
         if outcome.written:
             sink.write(
-                (writer.separator if tally.documents else writer.head)
+                (writer.separator if report.documents else writer.head)
                 + writer.separator.join(outcome.written)
             )
         keeper.add(outcome.to_keep)
-        tally.documents += len(outcome.written)
-        tally.bad_records += len(outcome.problems)
-        tally.words += outcome.words
-        tally.mentions += outcome.mentions
+        if keeper.is_full:
+            keeper.commit()
+        report.documents += len(outcome.written)
+        report.bad_records += len(outcome.problems)
+        report.words += outcome.words
+        report.mentions += outcome.mentions
         # A checkpoint may count only what is kept for good.
         if (
-            tally.documents
+            report.documents
             and not keeper.waiting
             and time.monotonic() - last_checkpoint >= _CHECKPOINT_INTERVAL_S
         ):
@@ -202,6 +218,6 @@ def _write(
         meter.update()
     keeper.commit()
     # A run that gave nothing but problems leaves an earlier result alone.
-    if tally.documents or not tally.bad_records:
-        sink.write((b"" if tally.documents else writer.head) + writer.tail)
+    if report.documents or not report.bad_records:
+        sink.write((b"" if report.documents else writer.head) + writer.tail)
         sink.finish()

@@ -1,4 +1,4 @@
-"""Batches on this machine's cores or on a Dask cluster. Their outcomes keep their order."""
+"""Runs batches on this machine's cores or on a Dask cluster, and gives their outcomes in order."""
 
 import multiprocessing
 import os
@@ -41,7 +41,7 @@ class Task(NamedTuple):
 
 
 def describe_linker(service: Lodlink) -> str:
-    """Describe what decides the links. The index's manifest changes with every entity or name."""
+    """Name the model and the index, so that a worker or a resumed run can tell that it has the same."""
     linker = service.linker()
     manifest = (index_folder(service.kb.current().folder) / MANIFEST).read_bytes()
     return f"model {linker.model_id} with {linker.entity_count} entities ({xxh3_64_hexdigest(manifest)[:8]})"
@@ -65,7 +65,7 @@ def on_cores(task: Task, batches: Iterable[Batch], workers: int) -> Iterator[Out
 
 
 def on_cluster(task: Task, batches: Iterable[Batch], scheduler: str) -> Iterator[Outcome]:
-    """The scheduler gives the batches of a worker that dies to another."""
+    """Run batches on a Dask cluster. Its scheduler gives the batches of a worker that dies to another."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:

@@ -14,14 +14,14 @@ from lodlink.documents.readers.records import Record
 from lodlink.documents.writers.formats import OUTPUT_FORMATS, make_writer
 from lodlink.documents.writers.table import columns_of
 from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
-from lodlink.keeping import Keeper
+from lodlink.kb.kept import storing
+from lodlink.keeping import with_kept_ids
+from lodlink.server.http import context
 from lodlink.server.http.negotiation import reply
 from lodlink.server.http.parameters import Parameters
 
 if TYPE_CHECKING:
     from lodlink.service import Lodlink
-
-from lodlink.server.http import context
 
 _SAMPLED_MENTIONS = 500
 
@@ -29,7 +29,9 @@ _SAMPLED_MENTIONS = 500
 def answer(records: list[Record], job: Job, format_: str, parameters: Parameters) -> Response:
     """Annotate the records of a request, and return the reply."""
     service, edge, given = context.service(), context.edge(), parameters.given
-    if len(records) > 1 and (job.keep or OUTPUT_FORMATS[format_].is_nif):
+    if job.keep:
+        records = list(with_kept_ids(service.kb, records, job.collection))
+    elif len(records) > 1 and OUTPUT_FORMATS[format_].is_nif:
         records = list(with_distinct_ids(records))
     documents, rows = [record.document() for record in records], given("rows") or ROW_KINDS[0]
     output = WriteOptions(
@@ -42,10 +44,7 @@ def answer(records: list[Record], job: Job, format_: str, parameters: Parameters
         rows=rows,
     )
     data, to_keep = _annotated(service, records, job, output)
-    if to_keep:
-        keeper = Keeper(service)
-        keeper.add(to_keep)
-        keeper.commit()
+    storing.keep(service.kb, to_keep, replace=job.replace)
     response = reply(data, format_)
     if job.keep and len(documents) == 1:
         response.location = iri_to_uri(edge.public(document_iri(documents[0])))
@@ -83,7 +82,7 @@ def _annotated(
 
 
 def _rough_size(document: Document, write: Callable[[Document], bytes]) -> int:
-    """Return the bytes that very many mentions will take, by a sample. For fewer it is zero."""
+    """Estimate from a sample how many bytes the mentions will take. For under 5,000 of them, return zero."""
     step = len(document.mentions) // _SAMPLED_MENTIONS
     if step < 10:
         return 0

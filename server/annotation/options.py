@@ -1,16 +1,11 @@
 """The parameters of `/annotate`."""
 
-from typing import TYPE_CHECKING
-
 from lodlink.corpus.job import Job
 from lodlink.documents.readers.files import INPUT_FORMATS
 from lodlink.documents.writers.formats import OUTPUT_FORMATS
 from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES
 from lodlink.linker.options import LinkOptions
 from lodlink.server.http.parameters import Parameters
-
-if TYPE_CHECKING:
-    pass
 
 PARAMETERS = {
     "text": "The text. Or send it as the body, whose Content-Type then gives its format.",
@@ -32,6 +27,8 @@ PARAMETERS = {
     "text_column": "The CSV column or JSON key that holds the text.",
     "rows": f"What a row of CSV output is: {' or '.join(ROW_KINDS)}.",
     "keep": "true also stores the documents. Needs POST and the owner's token.",
+    "collection": "With keep: store the documents under COLLECTION/ID, apart from others.",
+    "replace": "With keep: true lets another text take a kept id, which is otherwise refused with 409.",
 }
 
 KNOWN_NAMES = frozenset((*PARAMETERS, *"iftoup", "format", "info", "help"))
@@ -47,5 +44,13 @@ def job_of(parameters: Parameters) -> Job:
         flag("nil"),
         concepts=flag("concepts"),
     )
-    language = parameters.given("language") or None
-    return Job(link, language, flag("sentiment", True), flag("opinion_words"), flag("respot"), flag("keep"))
+    return Job(
+        link,
+        parameters.given("language") or None,
+        sentiment=flag("sentiment", True),
+        opinion_words=flag("opinion_words"),
+        respot=flag("respot"),
+        keep=flag("keep"),
+        collection=parameters.given("collection") or None,
+        replace=flag("replace"),
+    )

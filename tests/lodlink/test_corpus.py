@@ -49,8 +49,8 @@ def posts(tmp_path):
 
 def annotated(service, posts, output=None, name="jsonl", **options):
     output = output or io.BytesIO()
-    tally = annotate_corpus(service, [posts], output, writing=WriteOptions(name), **options)
-    assert (tally.documents, tally.bad_records) == (COUNT - 1, 1)
+    report = annotate_corpus(service, [posts], output, writing=WriteOptions(name), **options)
+    assert (report.documents, report.bad_records) == (COUNT - 1, 1)
     return output.getvalue()
 
 
@@ -61,7 +61,7 @@ def interrupt(monkeypatch):
 
     def write_and_stop(self, data):
         write(self, data)
-        if self.tally.records >= 100:
+        if self.report.records >= 100:
             monkeypatch.setattr(ResumableFile, "write", write)
             raise KeyboardInterrupt
 
@@ -83,10 +83,10 @@ def test_a_wrong_option_is_one_error_and_not_one_for_each_record(service, posts,
 
 def test_a_text_past_the_limit_is_one_bad_record(tmp_path, caplog):
     (tmp_path / "in.jsonl").write_text('{"text": "far too long"}\n{"text": "a"}')
-    tally = annotate_corpus(
+    report = annotate_corpus(
         Lodlink(settings=Settings(max_text_chars=5)), [tmp_path / "in.jsonl"], io.BytesIO()
     )
-    assert (tally.documents, tally.bad_records) == (1, 1)
+    assert (report.documents, report.bad_records) == (1, 1)
     assert "line 1: " in caplog.text
 
 

@@ -36,7 +36,7 @@ def test_a_kept_document_answers_queries_until_it_is_replaced(service):
     assert (row["id"], row["entity"]) == ("a/1", DBR + "Berlin")
     assert row["polarity"] > 0
     assert "/model/" in row["model"]
-    keeping.keep(service, [service.annotate(Document("Barack Obama spoke.", "a/1"))])
+    keeping.keep(service, [service.annotate(Document("Barack Obama spoke.", "a/1"))], replace=True)
     assert [row["entity"] for row in service.query(LINKS)] == [DBR + "Barack_Obama"]
 
 
@@ -69,10 +69,10 @@ def test_the_other_triples_of_nif_input_are_not_kept(service, tmp_path):
 def test_a_document_that_cannot_be_kept_is_one_bad_record(service, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps([{"id": "x" * 2000, "text": "a"}, {"id": "2", "text": "b"}]))
     output = io.BytesIO()
-    tally = annotate_corpus(
+    report = annotate_corpus(
         service, [tmp_path / "in.json"], output, Job(keep=True), writing=WriteOptions("json")
     )
-    assert (tally.bad_records, len(json.loads(output.getvalue())), kept_ids(service)) == (1, 1, ["2"])
+    assert (report.bad_records, len(json.loads(output.getvalue())), kept_ids(service)) == (1, 1, ["2"])
 
 
 def test_a_text_that_is_one_name_has_one_opinion(service):
@@ -83,5 +83,5 @@ def test_a_text_that_is_one_name_has_one_opinion(service):
 def test_the_user_hears_when_an_id_is_used_for_another_text(service, caplog):
     caplog.set_level("INFO", "lodlink")
     for text, is_told in (("a", False), ("a", False), ("b", True)):
-        keeping.keep(service, [Document(text, "1")])
+        keeping.keep(service, [Document(text, "1")], replace=True)
         assert ("replaced by others with the same ids: 1" in caplog.text) == is_told

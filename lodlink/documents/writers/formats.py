@@ -1,12 +1,14 @@
-"""The output formats, and documents written in one of them."""
+"""Lists the output formats, and writes documents in any of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError
+from lodlink.documents.identity import with_distinct_ids
+from lodlink.documents.readers.records import Record
 from lodlink.documents.writers import rdf as rdf_writers
 from lodlink.documents.writers.html import html_writer
 from lodlink.documents.writers.json import json_lines_writer, json_writer
@@ -46,14 +48,18 @@ def make_writer(options: WriteOptions) -> Writer:
 
 
 def write_documents(
-    documents: Document | Sequence[Document], options: WriteOptions | str = "turtle"
+    documents: Document | Iterable[Document], options: WriteOptions | str = "turtle"
 ) -> bytes:
     """Return one document, or a list of them, in a format."""
     if isinstance(options, str):
         options = WriteOptions(options)
     if isinstance(documents, Document):
         documents, options = [documents], replace(options, single=True)
+    documents = list(documents)
     if options.format == "csv" and not options.columns:
         options = replace(options, columns=columns_of(documents, options.rows))
     write, head, separator, tail = make_writer(options)
+    if len(documents) > 1 and OUTPUT_FORMATS[options.format].is_nif:
+        records = with_distinct_ids(Record("", document) for document in documents)
+        documents = [record.document() for record in records]
     return head + separator.join(map(write, documents)) + tail

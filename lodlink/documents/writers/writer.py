@@ -1,4 +1,4 @@
-"""What every writer takes and is."""
+"""Defines the options and the shape that all output formats share, and names documents in output."""
 
 import re
 from collections.abc import Callable
@@ -21,8 +21,10 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class WriteOptions:
+    """Which format to write, and how to name and lay out documents in it."""
+
     format: str = "turtle"
-    """One of `writing.OUTPUT_FORMATS`."""
+    """One of `formats.OUTPUT_FORMATS`."""
     single: bool = False
     """The input was one text, not a collection: JSON is an object, and `prefix` needs no id after it."""
     base: str = LOCAL_BASE
@@ -56,11 +58,12 @@ class Writer(NamedTuple):
 
 
 def document_name(document: Document) -> str:
-    """Return the id of a document or, without one, a name that only the same document gets."""
+    """Return the id of a document or, without one, the hash of its content."""
     return document.id or content_hash(document)
 
 
 def content_hash(document: Document) -> str:
+    """Return a hash of the text, date and address. Kept documents are named by it, so it must not change."""
     content = f"{document.text}\0{document.date}\0{document.url}"
     return xxhash.xxh3_128_hexdigest(content.encode(errors="surrogatepass"))[:20]
 
