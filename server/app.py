@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 from flask import Flask
 
 from lodlink.kb.sparql.engine import Engine
-from lodlink.server.http.bodies import Bodies
+from lodlink.server.http.bodies import Budgeted, Request
 from lodlink.server.http.errors import handle_errors
 from lodlink.server.http.gateway import Gateway
-from lodlink.server.http.lanes import Lane, Lanes
-from lodlink.server.sparql.query_lane import QueryLane
+from lodlink.server.sparql.routes import ShortCut
 
 if TYPE_CHECKING:
     from lodlink.service import Lodlink
@@ -28,6 +27,7 @@ def create_app(service: "Lodlink", *, is_on_loopback: bool = True) -> Flask:
     Give `is_on_loopback=False` for a server that is meant to be open to the network.
     """
     app = Flask("lodlink.server")
+    app.request_class = Request
     limit = service.settings.max_body_bytes
     app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
     # Two slashes in a row can be part of a resource's name.
@@ -38,8 +38,6 @@ def create_app(service: "Lodlink", *, is_on_loopback: bool = True) -> Flask:
     for name in ROUTES:
         app.register_blueprint(import_module(f"lodlink.server.{name}").blueprint)
     handle_errors(app)
-    queries = QueryLane(app.extensions["lodlink.engine"], service.settings)
-    lanes: dict[str, Lane] = {"/sparql": queries, "/sparql/": queries}
-    routes = Bodies(Lanes(app.wsgi_app, lanes, limit), service.settings)
+    routes = Budgeted(ShortCut(app, app.extensions["lodlink.engine"]), service.settings)
     app.wsgi_app = Gateway(routes, service.settings, is_on_loopback=is_on_loopback)  # type: ignore[method-assign]
     return app

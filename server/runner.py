@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import math
 import multiprocessing
 import os
 import signal
@@ -12,16 +13,20 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
-from wsgiref.types import WSGIApplication
 
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces, PyRuntimes
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from lodlink.core.errors import InputError, LodlinkError
+from lodlink.core.memory import allocator_environment
 from lodlink.core.processes import exit_with_parent
 from lodlink.core.settings import Settings
 from lodlink.kb.sparql.engine import public_edge
+from lodlink.server.http.rsgi import RsgiAdapter
+from lodlink.server.http.sockets import allow_many_connections
+from lodlink.server.http.transfers import MOST_SLOW_TRANSFERS
 
 if TYPE_CHECKING:
     from multiprocessing.queues import SimpleQueue
@@ -29,9 +34,10 @@ if TYPE_CHECKING:
 
 _notices = logging.getLogger("lodlink")
 
-# Queries hold at most the threads of their three queues. These are left for linking and pages.
-_SPARE_THREADS = 32
-_MAX_CONNECTIONS = 1024
+# A request holds a thread while it waits, and each queue has a limit. These are left for the rest.
+_SPARE_THREADS = 256
+_MOST_QUEUED_REQUESTS = 4096
+_MOST_HEADER_BYTES = 1 << 17
 _STOP_WAIT_S = 3
 _WARMING_TEXT = "Barack Obama met Angela Merkel in Berlin."
 
@@ -41,16 +47,25 @@ def serve(kb: Path | None, host: str, port: int, workers: int, settings: Setting
     public_edge(settings)
     _check_free(host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-    queue = settings.query_workers + settings.max_waiting_queries
+    # There are three queues of queries and writes, and three for memory.
+    queued = 3 * (settings.query_workers + settings.max_waiting_queries + settings.max_waiting_requests)
+    os.environ.update(allocator_environment())
+    allow_many_connections()
     listening = str(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0])
     server = Granian(
         "lodlink",
         address=listening,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
+        py_runtime=PyRuntimes.threading,
+        # While granian waits to tell HTTP/2 from HTTP/1, it has no time limit.
+        http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(
+            header_read_timeout=math.ceil(settings.stall_limit_s * 1000), max_buffer_size=_MOST_HEADER_BYTES
+        ),
         workers=workers,
-        blocking_threads=3 * queue + _SPARE_THREADS,
-        backpressure=_MAX_CONNECTIONS,
+        blocking_threads=queued + MOST_SLOW_TRANSFERS + _SPARE_THREADS,
+        backpressure=_MOST_QUEUED_REQUESTS,
         websockets=False,
         log_level=LogLevels.error,
         respawn_failed_workers=True,
@@ -93,7 +108,7 @@ class _Start:
     first: "Semaphore"
     failures: "SimpleQueue[Exception]"
 
-    def application(self) -> WSGIApplication:
+    def application(self) -> RsgiAdapter:
         # granian's threads abort the process if they wake while Python is being taken down.
         atexit.register(os._exit, 0)
         exit_with_parent()
@@ -110,7 +125,7 @@ class _Start:
             while True:
                 signal.pause()
 
-    def _warm_application(self) -> WSGIApplication:
+    def _warm_application(self) -> RsgiAdapter:
         from lodlink.server.app import create_app
         from lodlink.service import Lodlink
 
@@ -123,4 +138,4 @@ class _Start:
         service.kb.note_starter()
         _notices.info("Serving on %s", self.address)
         _notices.setLevel(logging.WARNING)
-        return app
+        return RsgiAdapter(app, self.settings)

@@ -1,12 +1,14 @@
 """The real production server on a free port, for tests and benchmarks."""
 
+import http.client
 import os
+import selectors
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -106,3 +108,73 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def raw_request(server, path, body=b"", *, length=None, content_type="text/plain", headers=""):
+    """Send a POST, or only its start if `length` is more than the body. Return the open connection."""
+    head = (
+        f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{server.port}\r\nContent-Type: {content_type}\r\n"
+        f"Content-Length: {length or len(body)}\r\n{headers}\r\n"
+    )
+    connection = socket.create_connection(("127.0.0.1", server.port), timeout=120)
+    connection.sendall(head.encode() + body)
+    return connection
+
+
+def raw_query(server, query):
+    """Send a query, and return the open connection."""
+    return raw_request(server, "/sparql", query.encode(), content_type="application/sparql-query")
+
+
+def reply_on(connection):
+    """Wait for the head of the reply on a connection."""
+    reply = http.client.HTTPResponse(connection)
+    reply.begin()
+    return reply
+
+
+def with_replies(connections, wait_s=0):
+    """Return the connections on which there is something to read."""
+    with selectors.DefaultSelector() as selector:
+        for connection in connections:
+            selector.register(connection, selectors.EVENT_READ)
+        return [key.fileobj for key, _ in selector.select(wait_s)]
+
+
+def private_bytes(process):
+    """Return a process's memory without the pages of files, which the system can take back."""
+    usage = process.memory_info()
+    return usage.rss - usage.shared
+
+
+def query_workers(server):
+    """Return the processes that run a server's queries and updates."""
+    found = set()
+    for process in descendants(server):
+        with suppress(psutil.NoSuchProcess):
+            if "sparql.worker" in " ".join(process.cmdline()):
+                found.add(process)
+    return found
+
+
+def busy_workers(server):
+    """Return the query workers that are running now, and still are a moment later."""
+    busy = query_workers(server)
+    for process in list(busy):
+        try:
+            for _ in range(3):
+                time.sleep(0.02)
+                if process.status() != psutil.STATUS_RUNNING:
+                    busy.discard(process)
+        except psutil.NoSuchProcess:
+            busy.discard(process)
+    return busy
+
+
+def wait_until(condition, limit_s=60):
+    """Return the first true value of a function."""
+    deadline = time.monotonic() + limit_s
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
+    return value

@@ -61,6 +61,7 @@ class Engine:
 
     def __init__(self, kb: KnowledgeBase, settings: Settings) -> None:
         self.kb = kb
+        self.settings = settings
         self.edge = public_edge(settings)
         self._readers = Pool(settings, settings.query_workers)
         self._writer = Pool(settings, 1, trusted=True)

@@ -4,6 +4,7 @@ import resource
 import signal
 from pathlib import Path
 
+from lodlink.core.memory import release_memory
 from lodlink.core.settings import Settings
 from lodlink.kb.sparql.dataset import Dataset
 from lodlink.kb.store.generation import Generation
@@ -56,6 +57,7 @@ class Session:
         self._folder = ""
         self._datasets: dict[bool, Dataset] = {}
         self._generation: Generation | None = None
+        release_memory()
 
     def dataset(self, folder: str, owner: bool) -> Dataset:
         """Return a reader's view of the generation in a folder."""

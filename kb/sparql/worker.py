@@ -15,12 +15,17 @@ from io import BytesIO
 from types import ModuleType
 from typing import Any, BinaryIO
 
+from lodlink.core.caller import current_caller
 from lodlink.core.errors import InputError, LimitError, LodlinkError, StorageError
+from lodlink.core.memory import release_memory
 from lodlink.core.rdf_syntax import one_line
 from lodlink.core.settings import MIB, Settings
 from lodlink.kb.sparql.session import Session, heap_bytes
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 
+_SMALL_MESSAGE_BYTES = 1 << 16
+# A result is copied as it is unpickled, and some are then parsed into terms.
+_MEMORY_PER_BYTE = 6
 _IDLE_S = 60
 _SLOW_S = 0.2
 # A heap seldom shrinks, so a worker that has grown past this makes way for a new one.
@@ -47,6 +52,8 @@ def send(channel: socket.socket, message: object) -> None:
 def receive(stream: BinaryIO) -> Any:
     """Wait for one message. Raise EOFError if the other side is gone."""
     size = int.from_bytes(stream.read(8))
+    if size > _SMALL_MESSAGE_BYTES:
+        current_caller.get().reserve(size * _MEMORY_PER_BYTE)
     data = stream.read(size)
     if not size or len(data) < size:
         raise EOFError
@@ -73,9 +80,12 @@ def main() -> None:
             value = job(session, *arguments)
         except Exception as raised:
             error = _explained(raised, session)
-        retires = time.monotonic() - started > _SLOW_S and heap_bytes() > _RETIRING_HEAP_BYTES
+        is_slow = time.monotonic() - started > _SLOW_S
+        retires = is_slow and heap_bytes() > _RETIRING_HEAP_BYTES
         send(channel, (value, error, retires))
         del arguments, value
+        if is_slow:
+            release_memory()
         if not waiting.poll(_IDLE_S * 1000):
             session.close()
 

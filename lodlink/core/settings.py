@@ -30,6 +30,12 @@ class Settings:
     allowed_hosts: str = _setting("", "Other names under which the server answers, separated by commas")
     max_text_chars: int = _setting(2_000_000, "Longest text of one document")
     max_body_bytes: int = _setting(32 * MIB, "Largest request body")
+    stall_limit_s: float = _setting(
+        30.0, "Longest wait for a client that is idle, or stops sending or reading"
+    )
+    work_memory_bytes: int = _setting(1024 * MIB, "Memory for the requests in progress in one server process")
+    max_waiting_requests: int = _setting(64, "Most requests of like size that wait for that memory")
+    request_wait_limit_s: float = _setting(60.0, "Longest wait for that memory")
     max_query_bytes: int = _setting(MIB, "Largest request to /sparql without the token")
     query_time_limit_s: float = _setting(30.0, "Longest run of a SPARQL query or update")
     query_memory_limit_bytes: int = _setting(2048 * MIB, "Most memory for one query")
@@ -45,7 +51,7 @@ class Settings:
     def __post_init__(self) -> None:
         for setting in fields(self):
             value = getattr(self, setting.name)
-            may_be_zero = setting.name in ("max_redirects", "max_waiting_queries")
+            may_be_zero = setting.name in ("max_redirects", "max_waiting_queries", "max_waiting_requests")
             if not isinstance(value, str | bool) and not (
                 0 < value < math.inf or (may_be_zero and value == 0)
             ):

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from threading import Lock
 
-import flask
 from flask import Blueprint, Response
 
+from lodlink.core.caller import current_caller
 from lodlink.core.errors import InputError
 from lodlink.documents.writers.formats import OUTPUT_FORMATS
 from lodlink.server.annotation.answer import answer
 from lodlink.server.annotation.inputs import read_records
+from lodlink.server.annotation.memory import MEMORY_PER_CHAR, memory_for
 from lodlink.server.annotation.options import KNOWN_NAMES, PARAMETERS, job_of
 from lodlink.server.http import context
 from lodlink.server.http.negotiation import negotiate, reply
@@ -29,7 +30,8 @@ blueprint = Blueprint("annotate", __name__)
 @blueprint.route("/annotate", methods=["GET", "POST"])
 def annotate() -> Response:
     """Annotate the request's documents, or describe the parameters."""
-    request = flask.request
+    request = context.request()
+    request.memory_per_byte = MEMORY_PER_CHAR
     parameters = Parameters(request)
     job = job_of(parameters)
     if parameters.given("info", "help") is not None:
@@ -40,7 +42,12 @@ def annotate() -> Response:
             raise InputError("keep needs POST.")
     format_ = negotiate(_OUTPUT_NAMES, parameters.given("outformat", "o", "format"))
     records = read_records(request, parameters, KNOWN_NAMES, context.service().settings)
-    is_short = len(records) == 1 and len(records[0].document().text) < _SHORT_REQUEST_CHARS
+    documents = [record.document() for record in records]
+    prefix, rows = parameters.given("prefix", "p") or "", parameters.given("rows") == "mention"
+    current_caller.get().reserve(
+        memory_for(documents, candidates=job.link.candidates, prefix=prefix, rows=rows)
+    )
+    is_short = len(documents) == 1 and len(documents[0].text) < _SHORT_REQUEST_CHARS
     with _in_turn() if is_short and not job.keep else nullcontext():
         return answer(records, job, format_, parameters)
 

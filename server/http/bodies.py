@@ -1,25 +1,103 @@
-"""Reading the body of a request, whatever the route."""
+"""Large bodies and replies wait in temporary files, so that only work in progress takes memory."""
 
+import tempfile
 from collections.abc import Iterable
 from io import BytesIO
+from itertools import chain
+from typing import IO
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+import flask
+from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.utils import cached_property
+from werkzeug.wsgi import FileWrapper, get_input_stream
+
+from lodlink.core.caller import current_caller
 from lodlink.core.settings import Settings
+from lodlink.server.http.budget import Budget, Client
+
+HAS_LEFT_KEY = "lodlink.has_left"
+"""In the WSGI environment if the server can tell: a function that says whether the client has hung up."""
+
+_PIECE_BYTES = 1 << 16
+_MOST_BYTES_IN_MEMORY = 1 << 18
 
 
-class Bodies:
-    """WSGI middleware that gives a chunked body a length. Werkzeug would drop it, or silently cut it."""
+class Request(flask.Request):
+    """A request whose body, when a view first asks for it, is received whole and then waits for memory."""
+
+    memory_per_byte = 30
+    """What the view needs for each byte of the body. This suffices to parse JSON or a form."""
+
+    @cached_property
+    def stream(self) -> IO[bytes]:
+        limit = self.max_content_length
+        assert limit is not None
+        if (self.content_length or 0) > limit:
+            raise RequestEntityTooLarge
+        # Given the limit, Werkzeug would silently cut a chunked body there.
+        source, size = get_input_stream(self.environ), 0
+
+        def read() -> bytes:
+            nonlocal size
+            piece = source.read(_PIECE_BYTES)
+            size += len(piece)
+            if size > limit:
+                raise RequestEntityTooLarge
+            return piece
+
+        body = _set_aside(iter(read, b""))
+        self._body = BytesIO(b"".join(body)) if isinstance(body, list) else body
+        current_caller.get().reserve(size * self.memory_per_byte)
+        return self._body
+
+    def close(self) -> None:
+        super().close()
+        if "_body" in self.__dict__:
+            self._body.close()
+
+
+class Budgeted:
+    """WSGI middleware that runs a request within the budget, and frees its memory before replying."""
 
     def __init__(self, application: WSGIApplication, settings: Settings) -> None:
         self._application = application
-        self._max_body_bytes = settings.max_body_bytes
+        self._budget = Budget(settings)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ["REQUEST_METHOD"] in ("POST", "PUT") and not environ.get("CONTENT_LENGTH"):
-            body = BytesIO()
-            while body.tell() <= self._max_body_bytes and (chunk := environ["wsgi.input"].read(1 << 16)):
-                body.write(chunk)
-            environ.pop("HTTP_TRANSFER_ENCODING", None)
-            environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
-            body.seek(0)
-        return self._application(environ, start_response)
+        client = Client(self._budget, environ.get(HAS_LEFT_KEY))
+        token = current_caller.set(client)
+        try:
+            return self._reply(environ, start_response)
+        finally:
+            current_caller.reset(token)
+            client.release()
+
+    def _reply(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        pieces = self._application(environ, start_response)
+        try:
+            reply = _set_aside(pieces)
+        finally:
+            if hasattr(pieces, "close"):
+                pieces.close()
+        return reply if isinstance(reply, list) else FileWrapper(reply, _PIECE_BYTES)
+
+
+def _set_aside(pieces: Iterable[bytes]) -> list[bytes] | IO[bytes]:
+    """Return all the pieces: as a list if they are small, and else in a file that has no name."""
+    held, size, rest = [], 0, iter(pieces)
+    for piece in rest:
+        held.append(piece)
+        size += len(piece)
+        if size > _MOST_BYTES_IN_MEMORY:
+            break
+    else:
+        return held
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    try:
+        file.writelines(chain(held, rest))
+        file.seek(0)
+    except BaseException:
+        file.close()
+        raise
+    return file

@@ -2,16 +2,23 @@
 
 from typing import TYPE_CHECKING, Any
 
-from flask import current_app, request
+import flask
+from flask import current_app
 
 from lodlink.kb.sparql.dataset import Dataset
 from lodlink.kb.sparql.engine import STORED, Engine
 from lodlink.ontology.edge import Edge
 from lodlink.server.auth import access
 from lodlink.server.http.address import edge_of
+from lodlink.server.http.bodies import Request
 
 if TYPE_CHECKING:
     from lodlink.service import Lodlink
+
+
+def request() -> Request:
+    """Return the request itself. Each use of Flask's proxy has to look it up."""
+    return flask.request._get_current_object()  # type: ignore[attr-defined]
 
 
 def service() -> "Lodlink":
@@ -26,7 +33,7 @@ def engine() -> Engine:
 
 def edge() -> Edge:
     """Return the translation between stored IRIs and this request's public ones."""
-    return edge_of(request.environ, service().settings)
+    return edge_of(request().environ, service().settings)
 
 
 def base_iri() -> str:
@@ -36,18 +43,18 @@ def base_iri() -> str:
 
 def is_owner() -> bool:
     """Say whether the caller may read private documents. Asking also keeps the reply out of caches."""
-    return access.is_owner(request, service().kb.folder)
+    return access.is_owner(request(), service().kb.folder)
 
 
 def require_owner() -> None:
     """Answer 401 unless the caller has the token. Call it before any write."""
-    access.require_owner(request, service().kb.folder)
+    access.require_owner(request(), service().kb.folder)
 
 
 def dataset() -> Dataset:
     """Return what the caller may see, for look-ups by pattern. It is the same throughout a request."""
-    generation = request.environ.get("lodlink.generation") or service().kb.current()
-    request.environ["lodlink.generation"] = generation
+    generation = request().environ.get("lodlink.generation") or service().kb.current()
+    request().environ["lodlink.generation"] = generation
     return Dataset(generation.store, owner=is_owner())
 
 

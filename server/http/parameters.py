@@ -8,15 +8,18 @@ from urllib.parse import unquote_to_bytes
 import flask
 from werkzeug import Request
 
+from lodlink.core.caller import current_caller
 from lodlink.core.errors import InputError, LimitError, RefusedError
 from lodlink.core.settings import Settings, variable_of
 from lodlink.documents.readers.records import decode, split_list
+from lodlink.server.http import context
 from lodlink.server.http.negotiation import FORM, MULTIPART
 
 if TYPE_CHECKING:
     from lodlink.documents.posts.download import Page
 
 _KEY = "lodlink.parameters"
+_COPIES_OF_A_PAGE = 3
 _FORM_START = re.compile(rb"[\w.%\[\]-]*(?:[=&]|$)")
 _HIGH_ESCAPE = re.compile(r"%[89A-F][0-9A-F]")
 _Number = TypeVar("_Number", int, float)
@@ -85,7 +88,10 @@ def page_at(url: str, settings: Settings) -> "Page":
         )
     from lodlink.documents.posts.download import download
 
+    current_caller.get().reserve(_COPIES_OF_A_PAGE * settings.max_page_bytes)
     page = download(url, settings)
     if not page.is_whole:
         raise LimitError(f"The page is too large ({settings.cite('max_page_bytes')}).")
+    # The page takes the place of a body.
+    current_caller.get().reserve(len(page.content) * context.request().memory_per_byte)
     return page

@@ -9,6 +9,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 from lodlink.core.errors import InputError
 from lodlink.server.http import context
 from lodlink.server.http.negotiation import MEDIA_TYPES, RDF_FORMATS, format_of, negotiate, reply
+from lodlink.server.sparql.protocol import MEMORY_PER_BYTE
 
 blueprint = Blueprint("graph_store", __name__)
 
@@ -49,6 +50,7 @@ def _names(path: str | None) -> list[str | None]:
 
 
 def _uploads() -> list[tuple[bytes, str]]:
+    context.request().memory_per_byte = MEMORY_PER_BYTE
     if request.mimetype != "multipart/form-data":
         return [(request.get_data(), _rdf_format(request.mimetype))]
     files = [file for _, file in request.files.items(multi=True)]

@@ -3,10 +3,12 @@
 import orjson
 from flask import Blueprint, Response, request
 
+from lodlink.core.caller import current_caller
 from lodlink.core.document import Candidate, Document, Mention
 from lodlink.documents.writers.formats import write_documents
 from lodlink.documents.writers.writer import WriteOptions
 from lodlink.linker.options import LinkOptions
+from lodlink.server.annotation.memory import MEMORY_PER_CHAR, memory_for
 from lodlink.server.http import context
 from lodlink.server.http.negotiation import RDF_FORMATS, negotiate, reply
 from lodlink.server.http.parameters import parameters
@@ -28,6 +30,8 @@ blueprint = Blueprint("spotlight", __name__)
 @blueprint.route(f"/rest/{_ACTION}", methods=["GET", "POST"], strict_slashes=False)
 @blueprint.route(f"/<string(length=2):language>/{_ACTION}", methods=["GET", "POST"], strict_slashes=False)
 def spotlight(action: str, language: str | None = None) -> Response:
+    """Do one of Spotlight's four actions."""
+    context.request().memory_per_byte = MEMORY_PER_CHAR
     if action == "spot":
         return _spot(language)
     if action == "candidates":
@@ -54,6 +58,7 @@ def _spot(language: str | None) -> Response:
     format_ = negotiate(_TREE_FORMATS)
     document, is_spotted = read_document(has_spans=False)
     if not is_spotted:
+        current_caller.get().reserve(memory_for([document]))
         document = context.service().annotate(
             document, LinkOptions(nil=True, concepts=True), language=language, sentiment=False
         )
@@ -84,6 +89,8 @@ def _linked(language: str | None, has_spans: bool, filters: Filters, candidates:
     document, is_spotted = read_document(has_spans)
     if is_spotted and not document.mentions:
         return document
+    prefix = parameters().given("prefix") or ""
+    current_caller.get().reserve(memory_for([document], candidates=candidates, prefix=prefix))
     confidence = filters.confidence if is_spotted else max(filters.confidence, LEAST_CONFIDENCE)
     options = LinkOptions(confidence, candidates=candidates, concepts=True)
     return context.service().annotate(document, options, language=language, sentiment=False)

@@ -3,7 +3,7 @@
 import socket
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -65,15 +65,6 @@ def test_a_runaway_update_leaves_nothing_behind(strict):
     assert update(strict, f"INSERT DATA {{ dbr:Bonn a dbo:City }} ; {endless}").status_code == 503
     strict.update("INSERT DATA { dbr:Bonn a dbo:Town }")
     assert strict.select("SELECT ?o { dbr:Bonn ?p ?o }") == [{"o": "http://dbpedia.org/ontology/Town"}]
-
-
-def test_a_full_queue_turns_queries_away_while_other_routes_answer(strict):
-    with ThreadPoolExecutor(3) as threads:
-        replies = [threads.submit(ask, strict, RUNAWAY) for _ in range(3)]
-        first = next(as_completed(replies)).result()
-        assert (first.status_code, "LODLINK_MAX_WAITING_QUERIES" in first.text) == (503, True)
-        assert strict.get("/health").ok
-        assert not all(reply.done() for reply in replies)
 
 
 def test_a_query_waits_only_so_long(strict):
