@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Protocol
 
-import platformdirs
 from pyoxigraph import Triple
 from xxhash import xxh3_64_hexdigest
 
+from lodlink.core.folders import cache_folder
 from lodlink.kb import starter
 from lodlink.kb.store.knowledge_base import FORMAT, Derive, KnowledgeBase
 
@@ -37,7 +37,7 @@ class Starter:
     def built(self, derive: Derive | None) -> KnowledgeBase:
         """Return a knowledge base that holds the starter alone."""
         name = f"starter-{FORMAT}-{self.fingerprint()}{'' if derive else '-plain'}"
-        kb = KnowledgeBase(platformdirs.user_cache_path("lodlink") / name, self, derive)
+        kb = KnowledgeBase(cache_folder() / name, self, derive)
         if kb.is_starter:
             from lodlink.kb.loading.load import load
 

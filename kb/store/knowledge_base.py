@@ -15,7 +15,7 @@ from typing import Protocol
 import platformdirs
 from pyoxigraph import Triple
 
-from lodlink.core.errors import StorageError
+from lodlink.core.errors import NotFoundError, StorageError
 from lodlink.core.files import sync
 from lodlink.kb.store.generation import Draft, Generation
 from lodlink.kb.store.locks import locked
@@ -49,7 +49,7 @@ class KnowledgeBase:
         """`derive` adds what is computed from the store to each draft, just before it is published."""
         named = folder or os.environ.get("LODLINK_KB")
         chosen = named or platformdirs.user_data_path("lodlink") / "kb"
-        self._is_named = bool(named)
+        self.is_named = bool(named)
         self.folder = Path(chosen).expanduser().absolute()
         self.derive = derive
         self.starter = starter
@@ -67,9 +67,16 @@ class KnowledgeBase:
     def note_starter(self) -> None:
         """Tell the user if the starter answers."""
         if self.is_starter:
-            state = "has nothing loaded" if self.folder.exists() else "does not exist"
-            reason = f", as {self.folder} {state}" if self._is_named else ""
+            reason = f", as {self._emptiness()}" if self.is_named else ""
             _notices.info("Using the starter knowledge base%s; `lodlink load` builds your own.", reason)
+
+    def require_stored(self) -> None:
+        """Raise `NotFoundError` unless the folder holds a knowledge base, so that the starter cannot stand in."""
+        if self.is_starter:
+            raise NotFoundError(f"There is no knowledge base: {self._emptiness()}. Check --kb or LODLINK_KB.")
+
+    def _emptiness(self) -> str:
+        return f"{self.folder} {'has nothing loaded' if self.folder.exists() else 'does not exist'}"
 
     def current(self) -> Generation:
         """Return the latest generation. Hold on to it for as long as its files are in use."""
