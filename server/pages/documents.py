@@ -43,7 +43,7 @@ class Piece(NamedTuple):
     """A stretch of a text: a mention, or what lies between two."""
 
     text: str
-    anchor: str = ""
+    fragment: str = ""
     entity: Summary | None = None
     polarity: float | None = None
 
@@ -102,9 +102,11 @@ def read_kept(view: View, document: NamedNode) -> Kept | None:
         if not entity.value.startswith(NIL_NAMESPACE):
             summaries[entity] = summaries.get(entity) or view.summary(entity)
             counts[entity] = counts.get(entity, 0) + 1
-        anchor = row["mention"].value.partition("#")[2] or "mention"
+        fragment = row["mention"].value.partition("#")[2] or "mention"
         pieces.append(Piece(head.text[position:start]))
-        pieces.append(Piece(head.text[start:end], anchor, summaries.get(entity), number_in(row["polarity"])))
+        pieces.append(
+            Piece(head.text[start:end], fragment, summaries.get(entity), number_in(row["polarity"]))
+        )
         position = end
     pieces.append(Piece(head.text[position:stop]))
     entities = sorted(((summaries[node], count) for node, count in counts.items()), key=lambda pair: -pair[1])
@@ -119,12 +121,12 @@ def quotation(view: View, mention: Any) -> Quotation | None:
         return None
     start, end = (_offset(view.value(mention, index)) for index in ("nif:beginIndex", "nif:endIndex"))
     before, after = text[max(start - _QUOTED_CHARS, 0) : start], text[end : end + _QUOTED_CHARS]
-    document, _, anchor = mention.value.partition("#")
+    document, _, fragment = mention.value.partition("#")
     # NIF that was loaded, not kept, has spans but no node for the document.
     is_kept = view.value(NamedNode(document), "ll:context") is not None
     page = start // CHARS_PER_PAGE + 1 if start >= CHARS_PER_PAGE else None
     return Quotation(
-        f"{address(document, page=page)}#{anchor}" if is_kept else address(mention.value),
+        f"{address(document, page=page)}#{fragment}" if is_kept else address(mention.value),
         local_name(document),
         _string(view.value(nif_context, "dct:date")),
         "… " + before.split(" ", 1)[-1] if start > _QUOTED_CHARS else before,

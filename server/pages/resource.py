@@ -127,7 +127,7 @@ def _links(description: Description, abstract: Literal | None) -> dict[str, Any]
             rows[group.is_incoming].append(Row(group.predicate.value, shown, group.size, href))
         objects += [] if group.is_incoming else values
     parts = [
-        (_value(view, part), _anchor(part), _part_rows(view, triples))
+        (_value(view, part), _fragment(part), _part_rows(view, triples))
         for part, triples in islice(description.parts(objects), _SHOWN_PARTS)
     ]
     return {"outgoing": rows[False], "incoming": rows[True], "parts": parts}
@@ -143,7 +143,7 @@ def _part_rows(view: View, triples: list[Triple]) -> list[Row]:
     ]
 
 
-def _anchor(part: Node) -> str:
+def _fragment(part: Node) -> str:
     return f"_:{part.value}" if isinstance(part, BlankNode) else part.value.partition("#")[2]
 
 
@@ -156,7 +156,7 @@ def _value(view: View, value: Any) -> Value:
             name = "#" + iri.partition("#")[2]
         return Value(name or view.quick_label(value), addresses.link_to(iri), host)
     if isinstance(value, BlankNode):
-        return Value(f"Unnamed node {value.value[:6]}", f"#{_anchor(value)}")
+        return Value(f"Unnamed node {value.value[:6]}", f"#{_fragment(value)}")
     if not isinstance(value, Literal):
         return Value(context.edge().public_terms(str(value).encode()).decode())
     text = value.value if len(value.value) <= _SHOWN_CHARS else value.value[:_SHOWN_CHARS] + " …"
