@@ -1,4 +1,4 @@
-"""The public base of a request."""
+"""The base IRI under which a request sees the IRIs that lodlink mints."""
 
 from contextlib import suppress
 from wsgiref.types import WSGIEnvironment
@@ -8,13 +8,15 @@ from lodlink.core.settings import Settings
 from lodlink.kb.sparql.engine import public_edge
 from lodlink.ontology.edge import Edge, edge_at
 
+BAD_HOST = "The Host header is not a host name with an optional port."
+
 
 def edge_of(environ: WSGIEnvironment, settings: Settings) -> Edge:
-    """Return the edge of the settings, or without a base IRI in them, that of the host that was asked."""
+    """Return the IRI translation for the configured base IRI or, without one, for the request's Host."""
     host = environ.get("HTTP_HOST")
     if settings.base_iri or not host:
         return public_edge(settings)
     if "/" not in host:
         with suppress(ValueError):
             return edge_at(f"http://{host}/")
-    raise InputError("The Host header is not a host name with an optional port.")
+    raise InputError(BAD_HOST)

@@ -1,19 +1,23 @@
-"""What holds for every request and reply, whatever the route: address, CORS and caching."""
+"""Middleware for every route: it refuses foreign pages, applies the base IRI, and sets CORS and caching."""
 
 from collections.abc import Callable, Iterable
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+import orjson
+
+from lodlink.core.errors import LodlinkError
 from lodlink.core.settings import Settings
 from lodlink.kb.sparql.engine import public_edge
 from lodlink.server.auth.access import OWNER_KEY
-from lodlink.server.http.negotiation import NEGOTIATED_KEY
+from lodlink.server.http.negotiation import CONTENT_TYPES, NEGOTIATED_KEY, accepted
+from lodlink.server.http.origins import OriginPolicy
 
 Headers = list[tuple[str, str]]
 
-# Any page may read what any guest may. A browser sends no cookie under these terms.
-_CORS = [("Access-Control-Allow-Origin", "*"), ("Access-Control-Expose-Headers", "ETag, Link, Location")]
+_EXPOSED = ("Access-Control-Expose-Headers", "ETag, Link, Location, Retry-After")
 _PREFLIGHT = [
     ("Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE"),
     ("Access-Control-Allow-Headers", "Authorization, *"),
@@ -24,6 +28,7 @@ _PRIVATE = [
     ("Cross-Origin-Resource-Policy", "same-origin"),
     ("X-Frame-Options", "SAMEORIGIN"),
 ]
+_NO_SNIFFING = ("X-Content-Type-Options", "nosniff")
 _WHOLE_REPLY_BYTES = 1 << 20
 
 
@@ -32,10 +37,14 @@ class Gateway:
 
     def __init__(self, application: WSGIApplication, settings: Settings, *, is_on_loopback: bool) -> None:
         self._application = application
-        self._is_on_loopback = is_on_loopback
+        self._policy = OriginPolicy(settings, is_on_loopback=is_on_loopback)
         self._public = urlsplit(public_edge(settings).base) if settings.base_iri else None
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        try:
+            self._policy.check(environ)
+        except LodlinkError as error:
+            return _refuse(error, environ, start_response)
         if self._public:
             self._relocate(environ, self._public.scheme, self._public.netloc, self._public.path.rstrip("/"))
         is_short = False
@@ -44,7 +53,7 @@ class Gateway:
             nonlocal is_short
             lengths = [value for name, value in headers if name == "Content-Length"]
             is_short = bool(lengths) and int(lengths[0]) <= _WHOLE_REPLY_BYTES
-            return start_response(status, _completed(headers, environ), *failure)
+            return start_response(status, self._completed(headers, environ), *failure)
 
         body = self._application(environ, start)
         if isinstance(body, list) or not is_short:
@@ -62,15 +71,39 @@ class Gateway:
             environ["PATH_INFO"] = path[len(prefix) :] or "/"
         environ.update({"wsgi.url_scheme": scheme, "HTTP_HOST": host, "SCRIPT_NAME": prefix})
 
+    def _completed(self, headers: Headers, environ: WSGIEnvironment) -> Headers:
+        if environ.get(OWNER_KEY):
+            headers = [header for header in headers if header[0] != "Cache-Control"] + _PRIVATE
+        headers.append(_NO_SNIFFING)
+        varying = ["Accept"] * (NEGOTIATED_KEY in environ) + ["Authorization", "Cookie"] * (
+            OWNER_KEY in environ
+        )
+        if self._policy.admits_any_page:
+            reader = "*"
+        else:
+            reader = environ.get("HTTP_ORIGIN", "")
+            varying.append("Origin")
+        if reader:
+            # Without Access-Control-Allow-Credentials, another page reads only what a guest may.
+            headers += [("Access-Control-Allow-Origin", reader), _EXPOSED]
+            if environ["REQUEST_METHOD"] == "OPTIONS":
+                headers += _PREFLIGHT
+        if varying:
+            headers.append(("Vary", ", ".join(varying)))
+        return headers
 
-def _completed(headers: Headers, environ: WSGIEnvironment) -> Headers:
-    if environ.get(OWNER_KEY):
-        headers = [header for header in headers if header[0] != "Cache-Control"] + _PRIVATE
-    headers += _CORS
-    headers.append(("X-Content-Type-Options", "nosniff"))
-    if environ["REQUEST_METHOD"] == "OPTIONS":
-        headers += _PREFLIGHT
-    varying = ["Accept"] * (NEGOTIATED_KEY in environ) + ["Authorization", "Cookie"] * (OWNER_KEY in environ)
-    if varying:
-        headers.append(("Vary", ", ".join(varying)))
-    return headers
+
+def _refuse(error: LodlinkError, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+    """Answer without reading the body or running a route, and with no CORS header."""
+    is_json = accepted(("text", "json"), environ)[:1] == ("json",)
+    body = orjson.dumps({"error": str(error)}) if is_json else f"{error}\n".encode()
+    status = HTTPStatus(error.http_status)
+    headers = [
+        ("Content-Type", CONTENT_TYPES["json" if is_json else "text"]),
+        ("Content-Length", str(len(body))),
+        ("Cache-Control", "no-store"),
+        ("Vary", "Accept, Origin"),
+        _NO_SNIFFING,
+    ]
+    start_response(f"{status.value} {status.phrase}", headers)
+    return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]

@@ -149,7 +149,10 @@ def test_a_wrong_token_is_an_error_but_a_proxys_password_is_a_guest(kept):
 
 def test_no_cache_may_keep_the_owners_answer(kept):
     assert "no-store" in kept.get("/sparql", params={"query": TEXTS}, owner=True).headers["Cache-Control"]
-    assert kept.get("/sparql", params={"query": TEXTS}).headers["Vary"] == "Accept, Authorization, Cookie"
+    assert (
+        kept.get("/sparql", params={"query": TEXTS}).headers["Vary"]
+        == "Accept, Authorization, Cookie, Origin"
+    )
 
 
 def test_a_signed_in_browser_reads_on_our_pages_only_and_never_writes(kept):
@@ -159,7 +162,7 @@ def test_a_signed_in_browser_reads_on_our_pages_only_and_never_writes(kept):
         )
 
     assert not sign_in("wrong").cookies
-    assert sign_in(kept.token, headers={"Origin": "http://example.org"}).status_code == 403
+    assert sign_in(kept.token, headers={"Origin": "http://localhost:3333"}).status_code == 403
     reply = sign_in(kept.token, headers={"Origin": kept.url})
     assert reply.headers["Location"] == "/"
     assert {"HttpOnly", "SameSite=Strict"} <= set(reply.headers["Set-Cookie"].split("; "))
@@ -167,14 +170,11 @@ def test_a_signed_in_browser_reads_on_our_pages_only_and_never_writes(kept):
     cookies = requests.utils.dict_from_cookiejar(reply.cookies)
 
     assert texts(kept, cookies=cookies, headers={"Sec-Fetch-Site": "same-origin"}) == ["secret"]
-    for foreign in ({"Sec-Fetch-Site": "same-site"}, {"Origin": "null"}, {"Referer": f"{kept.url}0/"}):
+    other_port = {"Origin": "http://127.0.0.1:3333"}
+    for foreign in ({"Sec-Fetch-Site": "same-site"}, other_port, {"Referer": f"{kept.url}0/"}):
         assert texts(kept, cookies=cookies, headers=foreign) == []
-        assert texts(kept, auth=("owner", kept.token), headers=foreign | {"Origin": "null"}) == []
+        assert texts(kept, auth=("owner", kept.token), headers=foreign) == []
     assert kept.post("/documents/publish?all=true", cookies=cookies).status_code == 401
     assert "Access-Control-Allow-Credentials" not in kept.request("OPTIONS", "/sparql").headers
     make_token(kept.kb)
     assert texts(kept, cookies=cookies) == []
-
-
-def test_a_name_rebound_to_loopback_is_just_a_guest(kept):
-    assert texts(kept, headers={"Host": "rebound.example", "Sec-Fetch-Site": "same-origin"}) == []

@@ -15,9 +15,9 @@ def test_minted_iris_move_with_the_host_and_literals_do_not(server):
     here = f"{server.url}/document/1"
     upload = f'<{here}> <urn:p> "{here}", "{BASE}x", "<{BASE}x>" .'
     assert server.post("/store?default", data=upload, headers={"Content-Type": "text/turtle"}, owner=True).ok
-    there = "http://moved.example/document/1"
+    there = "http://moved.localhost/document/1"
     rows = server.select(
-        f"SELECT * {{ ?s <urn:p> ?o FILTER(?s = <{there}>) }}", headers={"Host": "moved.example"}
+        f"SELECT * {{ ?s <urn:p> ?o FILTER(?s = <{there}>) }}", headers={"Host": "moved.localhost"}
     )
     assert {(row["s"], row["o"]) for row in rows} == {(there, o) for o in (here, f"{BASE}x", f"<{BASE}x>")}
 
@@ -37,7 +37,7 @@ def test_forwarding_headers_change_nothing(server):
 @pytest.mark.parametrize("prefix", ["", "/kb"], ids=["proxy cuts the prefix", "proxy keeps it"])
 def test_behind_a_proxy_everything_is_under_the_base_iri(server, prefix):
     client = create_app(Lodlink(server.kb, Settings(base_iri=PUBLIC.rstrip("/")))).test_client()
-    assert f"<{PUBLIC}sparql>" in client.get(f"{prefix}/sparql", headers={"Host": "inner:1"}).text
+    assert f"<{PUBLIC}sparql>" in client.get(f"{prefix}/sparql", headers={"Host": "127.0.0.1:1"}).text
     signed_in = client.post(f"{prefix}/signin", data={"token": server.token}, headers={"Origin": PUBLIC[:-4]})
     assert signed_in.headers["Location"] == "/kb/"
     assert {"Secure", "Path=/kb/"} <= set(signed_in.headers["Set-Cookie"].split("; "))

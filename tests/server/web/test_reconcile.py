@@ -46,10 +46,10 @@ def test_replies_fit_the_schemas(client, shared_data):
         ("data-extension-property-proposal", "/properties?type=Place", "properties"),
         ("data-extension-response", "?extend=" + json.dumps(EXTENSION), "rows"),
     ]:
-        reply = client.get("/reconcile" + path)
+        reply = client.get("/reconcile" + path, headers={"Origin": "http://127.0.0.1:3333"})
         Draft7Validator(schemas[schema], registry=registry).validate(reply.json)
         assert reply.json[key]
-        assert reply.headers["Access-Control-Allow-Origin"] == "*"
+        assert reply.headers["Access-Control-Allow-Origin"] == "http://127.0.0.1:3333"
 
 
 def test_a_clear_name_matches_and_an_ambiguous_or_misspelt_one_does_not(ask):
