@@ -1,4 +1,5 @@
 // The SPARQL page: YASGUI's editor and result viewer, tied to this server alone.
+import { toCsv } from "./csv.js";
 import { element } from "./dom.js";
 
 const { Yasqe, Yasr } = window.Yasgui;
@@ -29,7 +30,11 @@ class Table {
 
   download() {
     return {
-      getData: () => this.yasr.results.asCsv(),
+      getData: () => {
+        const names = this.yasr.results.getVariables();
+        const rows = this.yasr.results.getBindings() ?? [];
+        return toCsv([names, ...rows.map((row) => names.map((name) => textOf(row[name])))]);
+      },
       contentType: "text/csv",
       title: "Download as CSV",
       filename: "results.csv",
@@ -57,6 +62,11 @@ class Table {
   }
 }
 
+/** The value of a triple term is an object, and an unbound variable has no term. */
+function textOf({ value } = { value: "" }) {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
 function cell(term) {
   if (!term) return null;
   if (term.type === "uri") {
@@ -64,23 +74,25 @@ function cell(term) {
     const known = Object.entries(prefixes).find(([, start]) => term.value.startsWith(start));
     return element("a", { href }, known ? `${known[0]}:${term.value.slice(known[1].length)}` : term.value);
   }
-  const text = typeof term.value === "string" ? term.value : JSON.stringify(term.value);
   const language = term["xml:lang"];
-  return [element("bdi", {}, text), language ? element("small", {}, ` ${language}`) : null];
+  return [element("bdi", {}, textOf(term)), language ? element("small", {}, ` ${language}`) : null];
 }
 
 Yasr.registerPlugin("table", Table);
 // YASGUI's own completers of classes and properties would ask another host.
 Yasqe.forkAutocompleter("prefixes", {
   name: "own-prefixes",
-  persistenceId: null,
-  get: () => Object.entries(prefixes).map(([prefix, iri]) => `${prefix}: <${iri}>`),
+  // Without a key of their own, the prefixes would be stored in place of the query.
+  persistenceId: "lodlink prefixes",
+  get: Object.entries(prefixes).map(([prefix, iri]) => `${prefix}: <${iri}>`),
 });
 Yasqe.defaults.autocompleters = ["variables", "own-prefixes"];
 
 const yasqe = new Yasqe(editor, {
   value: examples[0].dataset.sparql,
   requestConfig: { endpoint: new URL(editor.dataset.endpoint, location).href },
+  // session.js erases this key at a sign-out and empties the page. The editor must not then store it again.
+  persistenceId: () => (editor.isConnected ? "lodlink yasqe_editor_query" : undefined),
   editorHeight: "21rem",
   resizeable: false,
   showQueryButton: false,
@@ -105,7 +117,7 @@ yasqe.on("queryResponse", (_, response, duration) => {
   yasr.setResponse(response, duration);
   // On a phone the examples stand between the editor and the results.
   if (results.getBoundingClientRect().top > innerHeight - 80) runButton.scrollIntoView({ behavior: "smooth" });
-  history.replaceState(null, "", `#${new URLSearchParams({ query: yasqe.getValue() })}`);
+  history.replaceState(history.state, "", `#${new URLSearchParams({ query: yasqe.getValue() })}`);
 });
 yasqe.on("change", () => {
   for (const example of examples) example.ariaCurrent = example.dataset.sparql === yasqe.getValue();

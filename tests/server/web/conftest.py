@@ -57,7 +57,15 @@ def client(folder):
 
 @pytest.fixture(scope="package")
 def server(folder, owner):
-    with running_server(folder) as running:
+    with running_server(folder, allowed_hosts="kb.example") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.server.web.chromium import running_chromium  # Skips the test if Playwright is missing.
+
+    with running_chromium() as running:
         yield running
 
 

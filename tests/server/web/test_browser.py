@@ -1,27 +1,14 @@
-import shutil
+import csv
+import io
+import json
 from pathlib import Path
 
 import pytest
 from rdflib import Graph, Literal, URIRef
 
 from lodlink.ontology.vocab import NIF
+from tests.server.web.chromium import annotate, expect, run
 from tests.server.web.sample import HOSTILE
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=30_000)
-
-OFFLINE = (
-    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("needs Chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE.split())
 
 
 @pytest.fixture
@@ -44,16 +31,10 @@ def page(browser, server):
     assert faults == []
 
 
-def annotate(page, text):
-    page.goto("/")
-    page.get_by_label("Text to annotate").fill(text)
-    page.keyboard.press("Control+Enter")
-    expect(page.locator("#marked")).to_be_visible()
-
-
-def run(page, sparql):
-    page.locator("#editor .CodeMirror").evaluate("(node, text) => node.CodeMirror.setValue(text)", sparql)
-    page.get_by_role("button", name="Run").click()
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return Path(download.value.path()).read_bytes().decode()
 
 
 def test_a_text_is_annotated_and_inspected_by_keyboard(page):
@@ -73,9 +54,7 @@ def test_a_text_is_annotated_and_inspected_by_keyboard(page):
 
 def test_the_nif_that_is_downloaded_holds_the_text(page):
     annotate(page, "🎉 Off to\nLisbon")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download NIF").click()
-    graph = Graph().parse(data=Path(download.value.path()).read_bytes(), format="turtle")
+    graph = Graph().parse(data=downloaded(page, "Download NIF"), format="turtle")
     mention = graph.value(None, URIRef(NIF + "anchorOf"), Literal("Lisbon"))
     assert graph.value(mention, URIRef(NIF + "beginIndex")).value == 9
 
@@ -116,6 +95,20 @@ def test_the_editor_completes_prefixes_by_itself_and_does_not_trap_the_keyboard(
     expect(page.get_by_role("button", name="Run")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.locator("#results")).to_contain_text("ontolex:reference")
+
+
+def test_no_cell_of_the_downloaded_csv_is_a_formula(page, server):
+    formulas = ["=1+1 Berlin", "+SUM(A1)", "-2+3", "@x", " =1", "\t1", "\r=1", "＝1", '=A1&"\n"']
+    harmless = ['a;=1,"b"', "-5", "-1.5e3", "+2", "Köln"]
+    values = " ".join(json.dumps(text) for text in formulas + harmless)
+    query = f"SELECT ?cell ?unbound {{ VALUES ?cell {{ {values} -7 -0.25 }} }}"
+    page.goto("/query")
+    run(page, query)
+    expect(page.locator("#results table")).to_contain_text("=1+1 Berlin")
+    rows = list(csv.reader(io.StringIO(downloaded(page, "Download"), newline="")))
+    cells = [f"'{text}" for text in formulas] + harmless + ["-7", "-0.25"]
+    assert rows == [["cell", "unbound"], *([cell, ""] for cell in cells)]
+    assert "\n=1+1 Berlin," in server.get("/sparql", params={"query": query, "format": "csv"}).text
 
 
 def test_signing_in_shows_private_documents(page, server):
