@@ -1,20 +1,18 @@
-"""Who is asking. The owner is known by a secret, never by an address: a proxy makes every client local."""
+"""Whether a caller is the owner. Only a secret proves it, as a proxy makes every caller's address local."""
 
-import hashlib
 import hmac
 from pathlib import Path
 
-from itsdangerous import BadSignature, TimestampSigner
 from werkzeug import Request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
 from lodlink.kb.store.owner_token import read_token
+from lodlink.server.auth import sessions
 
-SESSION_S = 7 * 24 * 3600
 BASIC_USER = "owner"
 OWNER_KEY = "lodlink.owner"
-"""In the WSGI environment once a reply depends on who is calling, with the answer."""
+"""The WSGI key that holds the answer of `is_owner`. If it is set, the reply depends on the caller."""
 
 
 def is_owner(request: Request, folder: Path) -> bool:
@@ -50,7 +48,7 @@ def has_token(request: Request, folder: Path) -> bool:
     if credentials.type == "bearer":
         is_ours, candidate = True, credentials.token
     elif credentials.type == "basic" and not is_from_another_site(request):
-        # Other users are a proxy's.
+        # Credentials with another user name are meant for a proxy.
         is_ours, candidate = credentials.username == BASIC_USER, credentials.password
     else:
         return False
@@ -61,28 +59,10 @@ def has_token(request: Request, folder: Path) -> bool:
     return False
 
 
-def cookie_name(request: Request) -> str:
-    """Return the name of the session cookie. Cookies ignore ports, so it tells servers on one host apart."""
-    return f"lodlink-{request.environ.get('SERVER_PORT', '')}"
-
-
-def new_session(folder: Path) -> str:
-    """Return the value of a session cookie. It lets a browser read, but not write."""
-    return _signer(read_token(folder) or "").sign(BASIC_USER).decode()
-
-
 def has_session(request: Request, folder: Path) -> bool:
     """Say whether a request comes from one of our own pages in the owner's signed-in browser."""
-    if "HTTP_COOKIE" not in request.environ or is_from_another_site(request):
-        return False
-    session, token = request.cookies.get(cookie_name(request)), read_token(folder)
-    if not (session and token):
-        return False
-    try:
-        _signer(token).unsign(session, max_age=SESSION_S)
-    except BadSignature:
-        return False
-    return True
+    has_cookie = "HTTP_COOKIE" in request.environ
+    return has_cookie and not is_from_another_site(request) and sessions.is_active(request, folder)
 
 
 def is_from_another_site(request: Request) -> bool:
@@ -92,7 +72,3 @@ def is_from_another_site(request: Request) -> bool:
     # Browsers send that header only to HTTPS and loopback addresses.
     source = request.origin or request.referrer
     return source is not None and not f"{source}/".startswith(request.host_url)
-
-
-def _signer(token: str) -> TimestampSigner:
-    return TimestampSigner(token, salt="lodlink session", digest_method=hashlib.sha256)

@@ -107,7 +107,7 @@ def test_markup_stays_text_and_no_link_runs_a_script(client, path):
     reply = client.get(path, headers=BROWSER, follow_redirects=True)
     page = page_of(reply)
     assert HOSTILE in page.query_selector("body").text
-    assert not page.query_selector("img, script, [onerror]")
+    assert not page.query_selector("img, script:not([src$='session.js']), [onerror]")
     assert all(node["href"].startswith(("/", "#", "http://")) for node in page.query_selector_all("[href]"))
     assert "script-src 'self';" in reply.headers["Content-Security-Policy"]
 

@@ -1,0 +1,89 @@
+"""A session is the server's to end, whoever holds its cookie."""
+
+import os
+import tempfile
+import time
+
+import pytest
+
+from lodlink import Lodlink
+from lodlink.kb.store.owner_token import read_token
+from lodlink.server.app import create_app
+from lodlink.server.auth.sessions import LIFETIME_S
+from tests.serving import running_server
+
+
+def sign_in(server, **options):
+    reply = server.post("/signin", data={"token": server.token}, allow_redirects=False, **options)
+    return reply.cookies.get_dict()
+
+
+def statuses(server, cookies):
+    """Ask over many connections, which the server's processes share between them."""
+    return {server.get("/document/hush", cookies=cookies).status_code for _ in range(12)}
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    return tmp_path / "temporary"
+
+
+@pytest.fixture
+def signed_in(folder, owner, temporary):
+    client = create_app(Lodlink(folder)).test_client()
+    client.post("/signin", data={"token": read_token(folder)})
+    assert client.get("/document/hush").status_code == 200
+    return client
+
+
+def test_the_old_cookie_stops_working_in_every_process_and_after_a_restart(folder, owner):
+    with running_server(folder, workers=2) as server:
+        ended, other_browser = sign_in(server), sign_in(server)
+        assert statuses(server, ended) == {200}
+        server.post("/signout", cookies=ended, allow_redirects=False)
+        assert statuses(server, ended) == {404}
+    with running_server(folder, port=server.port) as restarted:
+        assert (statuses(restarted, ended), statuses(restarted, other_browser)) == ({404}, {200})
+
+
+def test_signing_in_again_ends_the_earlier_session(server):
+    first = sign_in(server)
+    second = sign_in(server, cookies=first)
+    assert (statuses(server, first), statuses(server, second)) == ({404}, {200})
+
+
+def test_a_cookie_is_of_no_use_from_another_machine(signed_in):
+    assert signed_in.get("/document/hush", environ_base={"REMOTE_ADDR": "192.0.2.7"}).status_code == 404
+
+
+def test_a_session_expires_and_its_file_goes_at_the_next_sign_in(signed_in, folder, temporary):
+    (record,) = temporary.glob("lodlink-sessions-*/*")
+    os.utime(record, (0, time.time() - LIFETIME_S - 1))
+    assert signed_in.get("/signin", headers={"Accept": "application/json"}).json == {"signed_in": False}
+    signed_in.application.test_client().post("/signin", data={"token": read_token(folder)})
+    assert not record.exists()
+
+
+def test_a_sign_in_writes_only_a_private_file_outside_the_knowledge_base(copy, temporary):
+    before = {path: path.stat().st_mtime_ns for path in copy.kb.folder.iterdir()}
+    client = create_app(copy).test_client()
+    assert client.post("/signin", data={"token": read_token(copy.kb.folder)}).status_code == 303
+    assert {path: path.stat().st_mtime_ns for path in copy.kb.folder.iterdir()} == before
+    (record,) = temporary.glob("lodlink-sessions-*/*")
+    assert [path.stat().st_mode & 0o777 for path in (record.parent, record)] == [0o700, 0o600]
+
+
+def test_a_folder_that_others_may_write_is_not_used(client, folder, owner, temporary):
+    shared = temporary / f"lodlink-sessions-{os.getuid()}"
+    shared.mkdir()
+    shared.chmod(0o777)
+    reply = client.post("/signin", data={"token": read_token(folder)})
+    assert (reply.status_code, "TMPDIR" in reply.text, list(shared.iterdir())) == (500, True, [])
+
+
+def test_a_knowledge_base_without_a_token_says_so(copy):
+    (copy.kb.folder / "token").unlink()
+    reply = create_app(copy).test_client().post("/signin", data={"token": ""})
+    assert (reply.status_code, "has no token yet" in reply.text) == (403, True)
