@@ -17,6 +17,7 @@ from werkzeug import Request
 
 from lodlink.core.errors import StorageError
 from lodlink.kb.store.owner_token import read_token
+from lodlink.server.auth.peer import peer_of
 
 LIFETIME_S = 7 * 24 * 3600
 
@@ -59,12 +60,12 @@ def end(request: Request, kb_folder: Path) -> None:
 
 
 def _client_of(request: Request) -> str:
-    """Return the address to which a session is tied.
+    """Return the machine and user to which a session is tied.
 
-    A browser shows its cookie to every port of the host, and a server there must not be able to use it from
-    its own machine. Over HTTPS the address is a proxy's, which may change and says nothing of the browser.
+    A browser shows its cookie to every port of the host, where someone else's server must gain nothing by it.
+    Over HTTPS the peer is a proxy, whose address may change and says nothing of the browser.
     """
-    return "" if request.is_secure else request.remote_addr or ""
+    return "" if request.is_secure else peer_of(request)
 
 
 def _files_named_by(request: Request, kb_folder: Path) -> list[Path]:

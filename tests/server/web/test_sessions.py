@@ -1,6 +1,9 @@
 """A session is the server's to end, whoever holds its cookie."""
 
 import os
+import shutil
+import subprocess
+import sys
 import tempfile
 import time
 
@@ -56,6 +59,17 @@ def test_signing_in_again_ends_the_earlier_session(server):
 
 def test_a_cookie_is_of_no_use_from_another_machine(signed_in):
     assert signed_in.get("/document/hush", environ_base={"REMOTE_ADDR": "192.0.2.7"}).status_code == 404
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or os.getuid() != 0 or not shutil.which("curl"),
+    reason="needs Linux, root and curl",
+)
+def test_a_cookie_is_of_no_use_to_another_user_of_this_machine(server):
+    ((name, value),) = sign_in(server).items()
+    curl = ["curl", "-s", "--noproxy", "*", "--cookie", f"{name}={value}", f"{server.url}/document/hush"]
+    assert b"Confidential" in subprocess.check_output(curl)
+    assert b"Nothing is known" in subprocess.check_output(curl, user=65534)
 
 
 def test_a_session_expires_and_its_file_goes_at_the_next_sign_in(signed_in, folder, temporary):
