@@ -1,4 +1,4 @@
-"""The English and German lexicons that serve out of the box, merged from those that our dependencies ship."""
+"""The English and German lexicons that need no loading, merged from those in our dependencies."""
 
 import tomllib
 from collections.abc import Iterator
@@ -7,17 +7,31 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import xxhash
-
 from lodlink.core.errors import StorageError
+from lodlink.lexicon_rdf.fingerprints import fingerprint_of, package_files
+from lodlink.lexicon_rdf.rdf.iris import BUILTIN_NAME
 
 if TYPE_CHECKING:
     from pyoxigraph import Triple
 
     from lodlink.lexicon_rdf.lexicon import Lexicon
 
-NAME = "built-in"
-_FORMAT = 1
+# What decides the built-in lexicons and their RDF, besides the files of other packages.
+BUILT_FROM = (
+    "core/language_tags.py",
+    "core/tables.py",
+    "lexicon_rdf/builtin.py",
+    "lexicon_rdf/density.py",
+    "lexicon_rdf/lexicon.py",
+    "lexicon_rdf/news_words.toml",
+    "lexicon_rdf/rdf/iris.py",
+    "lexicon_rdf/rdf/ontolex.py",
+    "lexicon_rdf/rdf/publish.py",
+    "lexicon_rdf/readers/*.py",
+    "lexicon_rdf/sentimerge/*.py",
+    "ontology/iri.py",
+    "ontology/vocab.py",
+)
 _NEWS_WORDS = Path(__file__).parent / "news_words.toml"
 # By language and source: the package, the file in it, and its credit.
 _FILES = {
@@ -50,7 +64,7 @@ def _paths(language: str) -> dict[str, Path]:
 @cache
 def builtin_lexicon(language: str) -> "Lexicon":
     """Return the built-in lexicon of one of `LANGUAGES`."""
-    from lodlink.lexicon_rdf.lexicon import Source
+    from lodlink.lexicon_rdf.lexicon import SourceLexicon
     from lodlink.lexicon_rdf.readers.sources import read_source
     from lodlink.lexicon_rdf.sentimerge.merge import merge
 
@@ -63,15 +77,15 @@ def builtin_lexicon(language: str) -> "Lexicon":
         scores = {
             (word, ""): float(score) for score, words in news["ratings"].items() for word in words.split()
         }
-        sources.append(Source("lodlink", scores))
+        sources.append(SourceLexicon("lodlink", scores))
     return merge(sources, language).lexicon
 
 
 @cache
 def fingerprint() -> str:
-    """Return a name that changes when the built-in lexicons do."""
-    sizes = [path.stat().st_size for language in LANGUAGES for path in _paths(language).values()]
-    return xxhash.xxh32_hexdigest(repr((_FORMAT, sizes)).encode() + _NEWS_WORDS.read_bytes())
+    """Return a name that changes with any code or data that goes into the built-in lexicons."""
+    data = [path for language in LANGUAGES for path in _paths(language).values()]
+    return fingerprint_of([*data, *package_files(*BUILT_FROM)])
 
 
 def triples() -> Iterator["Triple"]:
@@ -81,4 +95,6 @@ def triples() -> Iterator["Triple"]:
     for language, files in _FILES.items():
         credit = "; ".join(credit for *_, credit in files.values())
         credit += "; lodlink's model-labelled news words" if language == "en" else ""
-        yield from store_triples(builtin_lexicon(language), NAME, title=f"Built-in lexicon, from {credit}")
+        yield from store_triples(
+            builtin_lexicon(language), BUILTIN_NAME, title=f"Built-in lexicon, from {credit}"
+        )

@@ -11,12 +11,11 @@ from lodlink.lexicon_rdf.lexicon import ANY_PART_OF_SPEECH, Floats, Lexicon, Wor
 from lodlink.lexicon_rdf.readers.gold import Gold, LabelledWords, RatedSentences, RatedWords
 
 MERGED, MAJORITY = "merged", "majority vote"
-"""The strength below which a text's opinion is published as neutral."""
 _RESAMPLES = 1000
 
 
 class Result(NamedTuple):
-    """One system's figures. The interval is the 95% one of `f1` if there is one, else of `r`."""
+    """The figures of one source or merge, with the 95% confidence interval of `f1`, or else of `r`."""
 
     system: str
     figures: dict[str, float]
@@ -24,7 +23,7 @@ class Result(NamedTuple):
 
 
 def evaluate(lexicon: Lexicon, gold: Gold) -> list[Result]:
-    """Score a lexicon. On words, its sources come first, and unknown words count as neutral."""
+    """Score a lexicon. On gold words each source is scored too, and unknown words count as neutral."""
     if isinstance(gold, LabelledWords):
         return _on_labelled_words(lexicon, gold)
     if isinstance(gold, RatedWords):

@@ -1,14 +1,15 @@
-"""The records of a source lexicon and of a merged one."""
+"""Source lexicons and merged ones, and how their words and parts of speech are spelled."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
+
+from lodlink.lexicon_rdf.density import neutral_threshold
 
 Floats = npt.NDArray[np.float64]
 Word = tuple[str, str]
@@ -17,7 +18,7 @@ Word = tuple[str, str]
 NOUN, VERB, ADJECTIVE, ADVERB = "N", "V", "AJ", "AV"
 ANY_PART_OF_SPEECH = ""
 LONGEST_WORD = 200
-_FEWEST_OF_LOPSIDED = 500
+_FEWEST_WORDS_TO_BALANCE = 500
 
 # The tags of STTS, Penn, WordNet, Universal Dependencies and the lexicons' own. STTS's ADJA stays apart,
 # as in the published file: PolarityClues gives it to inflected forms that it rates on their own.
@@ -34,48 +35,28 @@ _SPACES = re.compile(r"[^\S\n]+")
 
 
 def part_of_speech(tag: str) -> str:
-    """Return the published SentiMerge file's name for a tag. Tags of other word classes stay."""
+    """Return the published SentiMerge file's name for a tag. Other tags are put in upper case."""
     return PARTS_OF_SPEECH.get(tag.lower().rstrip("."), tag.upper()) if tag else tag
 
 
 def normal_form(word: str) -> str:
-    """Spell a word as all sources are matched by: lower case, NFC, a phrase with single spaces.
+    """Return the spelling by which words are matched: in lower case and NFC, with single spaces.
 
-    A text with a word on each line gives the same for each.
+    Line breaks are kept, so that many words can be converted at once, one on each line.
     """
     if "_" in word:
         word = _JOINING_UNDERSCORE.sub(" ", word)
     return unicodedata.normalize("NFC", _SPACES.sub(" ", word).lower())
 
 
-class Observation(NamedTuple):
-    """What one row of a source says about a word."""
-
-    lemma: str
-    tag: str
-    score: float
-    unspecified: int = 0
-    """If not zero, the score is only a direction, 1 or -1. Each number is a group with one strength."""
-    forms: tuple[str, ...] = ()
-
-
-class Columns(NamedTuple):
-    """The `Observation`s of a file, field by field. The last two may be empty."""
-
-    lemmas: Sequence[str]
-    tags: Sequence[str]
-    scores: Sequence[float]
-    unspecified: Sequence[int] = ()
-    forms: Sequence[tuple[str, ...]] = ()
-
-
 @dataclass
-class Source:
+class SourceLexicon:
     """One author's lexicon, on its own scale, with neutral at zero."""
 
     name: str
     scores: dict[Word, float] = field(default_factory=dict)
     unspecified: dict[Word, int] = field(default_factory=dict)
+    """The words that have a direction but no strength. Those with the same number get the same strength."""
     forms: dict[Word, set[str]] = field(default_factory=dict)
 
 
@@ -93,13 +74,11 @@ class Lexicon:
     source_scores: Mapping[str, Floats] = field(default_factory=dict)
     """Each source's rescaled scores, NaN where it lacks the word."""
     is_scaled: bool = False
-    """Whether `sentiment` holds text polarities already."""
+    """Whether `sentiment` is on the scale of `text_polarities` already."""
 
     @cached_property
     def threshold(self) -> float:
         """The strength up to which a word counts as neutral."""
-        from lodlink.lexicon_rdf.sentimerge.density import neutral_threshold
-
         return 0.0 if self.is_scaled else neutral_threshold(self.sentiment)
 
     @cached_property
@@ -109,7 +88,7 @@ class Lexicon:
             return self.sentiment
         polarities = np.where(np.abs(self.sentiment) > self.threshold, self.sentiment, 0)
         positive, negative = np.flatnonzero(polarities > 0), np.flatnonzero(polarities < 0)
-        if len(positive) > 2 * len(negative) > _FEWEST_OF_LOPSIDED:
+        if len(positive) > 2 * len(negative) > _FEWEST_WORDS_TO_BALANCE:
             # Where all frequent words were rated, most are mildly pleasant, and so would every text be.
             weakest_kept = np.sort(polarities[positive])[-len(negative)]
             polarities[positive[polarities[positive] < weakest_kept]] = 0

@@ -4,6 +4,8 @@ import re
 
 from lodlink.ontology.iri import mint
 
+BUILTIN_NAME = "built-in"
+
 _MINTED = re.compile(re.escape(mint("lexicon")) + r"/([^/]+)/(?:word|sentiment)\b")
 
 

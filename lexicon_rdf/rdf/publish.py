@@ -1,4 +1,4 @@
-"""A lexicon as OntoLex-Lemon with LexInfo, lime and Marl, and the reader that `lodlink load` uses for it."""
+"""Turn a lexicon or its file into OntoLex-Lemon triples, for rdflib or for the store."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -51,7 +51,7 @@ def store_triples(lexicon: "Lexicon", name: str, title: str | None = None) -> It
 
 
 class LexiconReader:
-    """Lets `kb.load.load` take a merged lexicon, or any one source that `lodlink merge` reads."""
+    """Lets `lodlink load` take a merged lexicon, or any one source that `lodlink merge` reads."""
 
     def recognises(self, head: bytes) -> bool:
         """Tell a lexicon by its first few thousand bytes."""

@@ -10,17 +10,16 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Store, Variable
 
-from lodlink.core.errors import NotFoundError
-from lodlink.core.language_tags import language_tag
-from lodlink.lexicon_rdf import builtin
 from lodlink.lexicon_rdf.lexicon import LONGEST_WORD, Lexicon, Word, normal_form, part_of_speech
-from lodlink.lexicon_rdf.rdf.iris import language_of, lexicon_iri
+from lodlink.lexicon_rdf.rdf.iris import BUILTIN_NAME, language_of, lexicon_iri
 from lodlink.ontology.vocab import LEXINFO, MARL, PREFIXES
 
 QUERIES = Path(__file__).parent / "queries"
 
 
 class StoredLexicon(NamedTuple):
+    """A lexicon in the store, and how many entries it has."""
+
     iri: str
     language: str
     title: str
@@ -28,7 +27,7 @@ class StoredLexicon(NamedTuple):
 
     @property
     def is_builtin(self) -> bool:
-        return self.iri == lexicon_iri(self.language, builtin.NAME)
+        return self.iri == lexicon_iri(self.language, BUILTIN_NAME)
 
 
 class Assessment(NamedTuple):
@@ -75,30 +74,13 @@ def stored_lexicons(store: Store) -> list[StoredLexicon]:
 def loaded_lexicons(store: Store) -> dict[str, list[str]]:
     """Return by language the lexicons that take precedence over the built-in ones.
 
-    The store's copy of a built-in lexicon is there to be read; scoring has its own, compiled once.
+    The store's copies of the built-in lexicons are left out: they serve queries and pages, not scoring.
     """
     iris = defaultdict(list)
     for lexicon in stored_lexicons(store):
         if not lexicon.is_builtin and lexicon.language == language_of(lexicon.iri):
             iris[lexicon.language].append(lexicon.iri)
     return dict(iris)
-
-
-def lexicon_in_use(store: Store | None, language: str) -> Lexicon:
-    """Return the lexicon by which texts in a language are scored."""
-    language = language_tag(language)
-    if store is not None and (iris := loaded_lexicons(store).get(language)):
-        return read_in_use(store, language, iris)
-    if language not in builtin.LANGUAGES:
-        raise NotFoundError(f"there is no sentiment lexicon for {language}: add one with `lodlink load`")
-    return builtin.builtin_lexicon(language)
-
-
-def read_in_use(store: Store, language: str, iris: list[str]) -> Lexicon:
-    """Read loaded lexicons as texts are scored by them: with the built-in words that they lack."""
-    from lodlink.lexicon_rdf.rdf.fallback import with_builtin_words
-
-    return with_builtin_words(read_stored(store, language, iris))
 
 
 def read_stored(store: Store, language: str, iris: list[str]) -> Lexicon:

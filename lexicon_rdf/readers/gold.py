@@ -7,24 +7,23 @@ from typing import NamedTuple
 
 from lodlink.core.errors import InputError
 from lodlink.core.files import open_binary
+from lodlink.core.tables import Row
 from lodlink.lexicon_rdf.lexicon import Word, normal_form, part_of_speech
+from lodlink.lexicon_rdf.readers.headers import sentence_header
 from lodlink.lexicon_rdf.readers.rows import (
-    NUMBER,
     SAMPLE_ROWS,
-    Row,
     decode,
+    is_number,
     parse_number,
     read_text,
     split_rows,
 )
 from lodlink.lexicon_rdf.readers.sources import looks_like_lexicon, read_source
-from lodlink.lexicon_rdf.readers.tables import header_names
 
 # MLSA's intensifiers, diminishers and shifters have no polarity of their own.
 _MARKS = {"+": 1, "-": -1, "0": 0, "~": 0, "%": 0, "^": 0}
 _LABELS = {"+": 1, "-": -1, "positive": 1, "negative": -1, "neutral": 0}
 _WORD_ROW = re.compile(r"(?P<lemma>[^\t]+?)(?:_(?P<tag>[A-Z]+))?\t(?P<marks>[-+0~%^]+)")
-_TEXT_HEADERS, _RATING_HEADERS = ("sentence", "text"), ("polmajority", "rating", "score", "polarity", "label")
 _HEAD_BYTES = 1 << 16
 
 
@@ -36,10 +35,14 @@ class LabelledWords(NamedTuple):
 
 
 class RatedWords(NamedTuple):
+    """A rating for each word of a list."""
+
     ratings: dict[Word, float]
 
 
 class RatedSentences(NamedTuple):
+    """Sentences, and a rating for each."""
+
     texts: list[str]
     ratings: list[float]
 
@@ -74,7 +77,7 @@ def _has_labelled_words(rows: list[Row]) -> bool:
 
 def _read_labelled_words(path: Path, rows: list[Row]) -> LabelledWords:
     gold = LabelledWords([], [])
-    for line, cells in rows:
+    for line, cells, *_ in rows:
         if row := _WORD_ROW.fullmatch("\t".join(cells)):
             gold.words.extend(
                 [(normal_form(row["lemma"]), part_of_speech(row["tag"] or ""))] * len(row["marks"])
@@ -86,23 +89,19 @@ def _read_labelled_words(path: Path, rows: list[Row]) -> LabelledWords:
 
 
 def _rating(cell: str) -> float | None:
-    return parse_number(cell) if re.fullmatch(NUMBER, cell) else _LABELS.get(cell.lower())
+    return parse_number(cell) if is_number(cell) else _LABELS.get(cell.lower())
 
 
 def _sentence_columns(rows: list[Row]) -> tuple[int, int, int] | None:
     """Return the first row of data, the column of texts and that of ratings."""
     for index, row in enumerate(rows[:10]):
-        names = header_names(row.cells)
-        text, rating = (
-            [names.index(x) for x in wanted if x in names] for wanted in (_TEXT_HEADERS, _RATING_HEADERS)
-        )
-        if text and rating:
-            return index + 1, text[0], rating[0]
+        if columns := sentence_header(row.cells):
+            return index + 1, *columns
     # Hutto and Gilbert's files have no header: an identifier, the rating, and the text.
     sample = rows[:SAMPLE_ROWS]
     fitting = [
         index
-        for index, (_, cells) in enumerate(sample)
+        for index, (_, cells, *_) in enumerate(sample)
         if len(cells) in (2, 3) and _rating(cells[-2]) is not None and len(cells[-1].split()) > 1
     ]
     if len(fitting) <= len(sample) / 2:
@@ -116,7 +115,7 @@ def _sentence_columns(rows: list[Row]) -> tuple[int, int, int] | None:
 
 def _read_sentences(path: Path, rows: list[Row], text_column: int, rating_column: int) -> RatedSentences:
     gold = RatedSentences([], [])
-    for line, cells in rows:
+    for line, cells, *_ in rows:
         rating = _rating(cells[rating_column]) if len(cells) > max(text_column, rating_column) else None
         if rating is None:
             raise InputError(f"{path}, line {line}: expected a text and its rating")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lodlink.lexicon_rdf.lexicon import Observation
+from lodlink.lexicon_rdf.readers.observations import Observation
 from lodlink.lexicon_rdf.readers.rows import NUMBER, parse_number
 
 DIRECTIONS = {
@@ -21,7 +21,7 @@ _NO_SIZE, _ZERO_SIZE, _WEAK, _STRONG = 1, 2, 3, 4
 
 
 class Layout(NamedTuple):
-    """`pattern` matches a row whose cells are joined by tabs."""
+    """A published format. Its `pattern` matches a row whose cells are joined by tabs."""
 
     name: str
     pattern: re.Pattern[str]
@@ -80,7 +80,7 @@ def _mpqa(row: re.Match[str]) -> list[Observation]:
 
 def _sentiwordnet(row: re.Match[str]) -> list[Observation]:
     score = parse_number(row["positive"]) - parse_number(row["negative"])
-    terms = re.findall(r"[^ ,]+", row["terms"])
+    terms = re.findall(r"[^ ,\n]+", row["terms"])
     return [Observation(term.partition("#")[0], row["tag"], score) for term in terms]
 
 

@@ -1,40 +1,29 @@
-"""The lines of a lexicon or gold file as rows of cells, whatever separates them."""
+"""Split a lexicon or gold file into rows, and read the numbers and words in their cells."""
 
-import csv
+import io
 import re
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
-from typing import NamedTuple
+from statistics import mode
 
+from lodlink.core import tables
 from lodlink.core.errors import InputError
 from lodlink.core.files import open_binary
+from lodlink.core.tables import Row
+from lodlink.lexicon_rdf.readers.headers import SCORE_HEADERS, WORD_HEADERS, header_names, sentence_header
 
 NUMBER = r"[-+−]?(?:\d{1,30}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?"
 SAMPLE_ROWS = 300
 UNDECODED = "\ufffd"
 
+is_number = re.compile(NUMBER).fullmatch
+
 # "%)", "#fail" and ";)" are words; a comment's mark is followed by a space or by itself.
-_COMMENT = re.compile(r"[#%;](?:[#%; ]|$)|#\t\D|#\t*$|sep=.$")
+_is_comment = re.compile(r"[#%;](?:[#%; \r\n]|$)|#\t\D|#\t*$|sep=.\r?$").match
 _FORMULA = re.compile(r"'*[-=+@#%;]")
 _NOT_PLAIN = ("\n#", "\n%", "\n;", "\n'", "\t'", ";'", ",'", '"', UNDECODED)
-_SEPARATORS = [
-    (separator, re.compile(pattern, re.IGNORECASE))
-    for separator, pattern in (
-        ("\t", "\t"),
-        (";", ";"),
-        # "good 0,5" has a decimal comma, and "gut|ADJX 0.37" a tag.
-        (None, r"^[^,]*[^\s,|] +[-+−]?\d+(?:[.,]\d+)?(?:\s|$)"),
-        (",", ","),
-        ("|", r"\|"),
-        (None, r"\S +(?:\S*[\d=]|(?:positive?|negative?|neutral|pos|neg|neu)\b)"),
-    )
-]
+_SEPARATORS = (*tables.SEPARATORS, tables.SPACES)
 _LINE_END = re.compile(r"\r\n?")
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 def parse_number(cell: str) -> float:
@@ -77,28 +66,37 @@ def read_text(path: Path) -> str:
     return text
 
 
+def is_lexicon_header(cells: list[str]) -> bool:
+    """Tell whether a row names a column of words and one of scores."""
+    names = set(header_names(cells))
+    has_names = names & WORD_HEADERS and names & SCORE_HEADERS.keys()
+    return bool(has_names) and not any(map(is_number, cells))
+
+
 def split_rows(text: str) -> list[Row]:
     """Return the rows of a text, without comments, empty rows and empty cells at the end of a row."""
-    lines = [
-        (number, line)
-        for number, line in enumerate(_LINE_END.sub("\n", text).split("\n"), 1)
-        if line and (line[0] not in "#%;s" or not _COMMENT.match(line))
-    ]
-    # A title may come first.
-    separator = _separator([line for _, line in lines[min(len(lines) // 2, 20) : SAMPLE_ROWS]])
+    lines = io.StringIO(text, newline="").readlines()
+    sample = list(
+        islice((line for line in lines if line.strip("\r\n") and not _is_comment(line)), SAMPLE_ROWS)
+    )
+    header = tables.find_header(sample, _is_header)
+    separator = header.dialect.separator if header else tables.usual_separator(sample, _SEPARATORS)
+    dialect = tables.Dialect(separator, separator not in ("\t", tables.SPACES) and f'{separator} "' in text)
+    width = len(header.cells) if header else mode([line.count(separator) + 1 for line in sample] or [1])
     rows = []
-    for number, line in lines:
-        cells = _split_quoted(line, separator) if '"' in line else line.split(separator)
-        cells = [cell.strip() for cell in cells]
+    # A list of words may hold the quotation mark as one of them, but no word has a line break.
+    for row in tables.split_rows(lines, dialect, width, is_comment=_is_comment, has_line_breaks=width > 1):
+        cells = row.cells
+        cells[:] = map(str.strip, cells)
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(number, cells))
+            rows.append(row)
     return rows
 
 
 def split_columns(text: str, first: Row) -> list[list[str]] | None:
-    """Return the columns from a row on, if the rows are all alike and plain. It is several times faster."""
+    """Return the columns from a row on, faster than `split_rows` can, or None if a row needs that."""
     lines = _LINE_END.sub("\n", text).rstrip("\n").split("\n")[first.line - 1 :]
     width = len(first.cells)
     separator = next((mark for mark in "\t;," if lines[0].split(mark) == first.cells), None)
@@ -113,20 +111,8 @@ def split_columns(text: str, first: Row) -> list[list[str]] | None:
     return [list(map(str.strip, cells[column::width])) for column in range(width)]
 
 
-def _separator(lines: list[str]) -> str | None:
-    """Return the separator that most lines have. None stands for spaces, and a list of words has tabs."""
-    for separator, pattern in _SEPARATORS:
-        if sum(pattern.search(line) is not None for line in lines) >= 0.7 * len(lines):
-            return separator
-    return "\t"
-
-
-def _split_quoted(line: str, separator: str | None) -> list[str]:
-    if separator in ("\t", None) or len(line) > csv.field_size_limit():
-        # Lexicons list the quotation mark itself as a word, so a lone one opens nothing.
-        return [_unquote(cell) for cell in line.split(separator)]
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-
-
-def _unquote(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+def _is_header(table: list[list[str]], position: int) -> bool:
+    cells = table[position]
+    if len(cells) < 2 or any(map(is_number, cells)):
+        return False
+    return is_lexicon_header(cells) or sentence_header(cells) is not None

@@ -10,29 +10,29 @@ from statistics import fmean
 from xml.parsers import expat
 
 from lodlink.core.errors import InputError
+from lodlink.core.tables import Row
 from lodlink.lexicon_rdf.lexicon import (
     LONGEST_WORD,
     PARTS_OF_SPEECH,
-    Columns,
-    Observation,
-    Source,
+    SourceLexicon,
     Word,
     normal_form,
     part_of_speech,
 )
+from lodlink.lexicon_rdf.readers.columns import find_table
+from lodlink.lexicon_rdf.readers.headers import header_names
 from lodlink.lexicon_rdf.readers.layouts import DIRECTIONS, LAYOUTS, Layout
+from lodlink.lexicon_rdf.readers.observations import Observation, Observations
 from lodlink.lexicon_rdf.readers.rows import (
     NUMBER,
     SAMPLE_ROWS,
     UNDECODED,
-    Row,
     decode,
     parse_number,
     read_text,
     split_columns,
     split_rows,
 )
-from lodlink.lexicon_rdf.readers.tables import find_table, header_names
 from lodlink.lexicon_rdf.readers.totals import ends_in_total
 
 _MOST_BAD_ROWS = 0.02
@@ -49,7 +49,9 @@ _SUFFIXES = re.compile(r"(\.[a-z][a-z0-9]{1,3})+$", re.IGNORECASE)
 _notices = logging.getLogger("lodlink")
 
 
-def read_sources(arguments: Iterable[str | Path], neutral: Mapping[str, float] | None = None) -> list[Source]:
+def read_sources(
+    arguments: Iterable[str | Path], neutral: Mapping[str, float] | None = None
+) -> list[SourceLexicon]:
     """Read files and folders. `NAME=FILE` names a file's source, and files of one name form one source.
 
     `neutral` gives, by source name, the middle of a scale on which it is not zero.
@@ -83,9 +85,9 @@ def _source_name(path: Path) -> str:
     return name or path.resolve().parent.name or "words"
 
 
-def read_source(name: str, paths: Sequence[Path], neutral: float | None = None) -> Source:
+def read_source(name: str, paths: Sequence[Path], neutral: float | None = None) -> SourceLexicon:
     """Read the files of one source. The last of duplicate rows wins."""
-    source = Source(name)
+    source = SourceLexicon(name)
     for path in paths:
         parts = [part.lower() for part in _PART.findall(path.name)]
         direction = next((DIRECTIONS[part] for part in parts if part in DIRECTIONS), None)
@@ -100,7 +102,7 @@ def read_source(name: str, paths: Sequence[Path], neutral: float | None = None) 
     return source
 
 
-def _add(source: Source, columns: Columns, default_tag: str) -> None:
+def _add(source: SourceLexicon, columns: Observations, default_tag: str) -> None:
     tags = {tag: part_of_speech(tag or default_tag) for tag in set(columns.tags)}
     lemmas = normal_form("\n".join(columns.lemmas)).split("\n") if columns.lemmas else []
     words = list(zip(lemmas, map(tags.__getitem__, columns.tags), strict=True))
@@ -113,7 +115,7 @@ def _add(source: Source, columns: Columns, default_tag: str) -> None:
             source.forms.setdefault(word, set()).update(others)
 
 
-def _read_file(path: Path, text: str, direction: int | None, neutral: float | None) -> Columns:
+def _read_file(path: Path, text: str, direction: int | None, neutral: float | None) -> Observations:
     if is_pattern_xml(text):
         return _transpose(_average_senses(_read_pattern_xml(text)))
     head = split_rows(text[:_HEAD_CHARACTERS])
@@ -132,17 +134,17 @@ def _read_file(path: Path, text: str, direction: int | None, neutral: float | No
     if columns.lemmas and ends_in_total(
         path, columns.lemmas[-1], (x + table.neutral for x in columns.scores)
     ):
-        columns = Columns._make(column[:-1] for column in columns)
+        columns = Observations._make(column[:-1] for column in columns)
     return columns if neutral is not None or table.neutral else _orient(columns, direction)
 
 
 def _note_heading(path: Path, row: Row) -> None:
-    """A first row with a mistyped score looks like a heading, so the user hears of it."""
+    """Say which row was taken for a heading, since a first row with a mistyped score looks like one."""
     _notices.info("%s: took line %d for a heading: %r", path, row.line, " ".join(row.cells)[:60])
 
 
-def _transpose(observations: list[Observation]) -> Columns:
-    return Columns(*zip(*observations, strict=True)) if observations else Columns((), (), ())
+def _transpose(observations: list[Observation]) -> Observations:
+    return Observations(*zip(*observations, strict=True)) if observations else Observations((), (), ())
 
 
 def looks_like_lexicon(head: bytes) -> bool:
@@ -198,13 +200,14 @@ def _read_rows(
     bad_rows = []
     for row in rows:
         found = read(row.cells)
-        if found is None or (found and (UNDECODED in found[0][0] or len(found[0][0]) > LONGEST_WORD)):
+        if found is None or (found and not _is_word(found[0].lemma)):
             bad_rows.append(row)
         else:
             observations += found
     if bad_rows:
         text = " ".join(bad_rows[0].cells)
-        cause = "is not UTF-8" if UNDECODED in text else "is not a word with a score"
+        cause = "has a quote that is not closed" if bad_rows[0].is_misquoted else "is not a word with a score"
+        cause = "is not UTF-8" if UNDECODED in text else cause
         problem = f"{len(bad_rows)} of {len(rows)} rows; line {bad_rows[0].line} {cause}: {text[:60]!r}"
         if len(bad_rows) > _MOST_BAD_ROWS * len(rows):
             raise InputError(f"cannot read {problem}")
@@ -212,7 +215,11 @@ def _read_rows(
     return observations
 
 
-def _orient(columns: Columns, direction: int | None) -> Columns:
+def _is_word(text: str) -> bool:
+    return len(text) <= LONGEST_WORD and UNDECODED not in text and "\n" not in text
+
+
+def _orient(columns: Observations, direction: int | None) -> Observations:
     """Give a table without negative scores the direction of its file's name."""
     scores = columns.scores
     if not scores or min(scores) < 0 or direction == 1:

@@ -1,4 +1,4 @@
-"""A spreadsheet's closing total, which looks like one more word with a score."""
+"""Notice a spreadsheet's closing total, which looks like one more word with a score."""
 
 import logging
 import math

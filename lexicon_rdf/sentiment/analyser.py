@@ -1,13 +1,22 @@
-"""Sentiment of documents and mentions, from the lexicons in a knowledge base and the built-in ones."""
+"""Sentiment of documents and mentions, from the lexicons in a knowledge base and the built-in ones.
 
+Each generation holds the compiled phrases of its loaded lexicons: a file for each language, and a list of
+their checksums. Whatever is missing, damaged or from another release is compiled again from the store.
+"""
+
+import json
+import logging
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import xxhash
+
 from lodlink.core.document import Document
-from lodlink.core.files import link_tree
+from lodlink.core.files import link_file
 from lodlink.lexicon_rdf import builtin
 from lodlink.lexicon_rdf.rdf.iris import language_of
-from lodlink.lexicon_rdf.sentiment.cue_files import phrases_version
+from lodlink.lexicon_rdf.sentiment.version import phrases_version
 from lodlink.ontology.iri import encode_segment
 
 if TYPE_CHECKING:
@@ -17,25 +26,34 @@ if TYPE_CHECKING:
     from lodlink.kb.store.generation import Draft, Generation
     from lodlink.lexicon_rdf.sentiment.scorer import Scorer
 
+_CHECKSUMS = "checksums.json"
+
+_notices = logging.getLogger("lodlink")
+
 
 def update_lexicons(draft: "Draft") -> None:
     """Compile the lexicons of each language in which one changed, and carry the rest over."""
     folder = _folder(draft.folder)
-    before = _folder(draft.previous.folder) if draft.previous else None
-    changed = None
-    if before and before.is_dir() and draft.touched is not None:
-        link_tree(before, folder)
-        changed = set(filter(None, map(language_of, draft.touched)))
-        if not changed:
-            return
-        for language in changed:
-            _file(folder, language).unlink(missing_ok=True)
-    folder.mkdir(exist_ok=True)
-    import numpy as np
+    # A file that is already there may be shared with the previous generation, and must not be written.
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    checksums: dict[str, str] = {}
+    is_complete = False
+    if draft.previous and draft.touched is not None:
+        before, changed = _folder(draft.previous.folder), set(filter(None, map(language_of, draft.touched)))
+        listed = _read_checksums(before)
+        for language, checksum in (listed or {}).items():
+            if language not in changed and _checksum(_file(before, language)) == checksum:
+                link_file(_file(before, language), _file(folder, language))
+                checksums[language] = checksum
+        is_complete = not changed and checksums == listed
+    if not is_complete:
+        import numpy as np
 
-    for language, iris in _loaded_lexicons(draft.store).items():
-        if changed is None or language in changed:
-            np.save(_file(folder, language), _compile(draft.store, language, iris))
+        for language in _loaded_languages(draft.store) - checksums.keys():
+            np.save(_file(folder, language), _compile(draft.store, language))
+            checksums[language] = _checksum(_file(folder, language))
+    (folder / _CHECKSUMS).write_text(json.dumps(checksums, sort_keys=True))
 
 
 class Sentiment:
@@ -45,13 +63,9 @@ class Sentiment:
         self._generation = generation
         self._scorers: dict[str, Scorer] = {}
         self._folder = _folder(generation.folder)
-        # Another release's files are of no use, but the store has all that they were made from.
-        self._uncompiled = None if self._folder.is_dir() else _loaded_lexicons(generation.store)
-        loaded = (
-            [path.stem for path in self._folder.glob("*.npy")]
-            if self._uncompiled is None
-            else self._uncompiled
-        )
+        checksums = _read_checksums(self._folder)
+        self._checksums = checksums or {}
+        loaded = sorted(_loaded_languages(generation.store) if checksums is None else checksums)
         self._loaded = {language.partition("-")[0]: language for language in loaded} | {x: x for x in loaded}
 
     def score(self, document: Document, tokens: "Array", *, words: bool = False) -> Document:
@@ -77,27 +91,47 @@ class Sentiment:
     def _phrases(self, language: str) -> "Array":
         import numpy as np
 
-        if self._uncompiled is not None:
-            return _compile(self._generation.store, language, self._uncompiled[language])
-        return np.asarray(np.load(_file(self._folder, language), mmap_mode="c"))
+        file = _file(self._folder, language)
+        if language in self._checksums:
+            if _checksum(file) == self._checksums[language]:
+                return np.asarray(np.load(file, mmap_mode="c"))
+            _notices.warning("%s is damaged, so the lexicon is read from the store.", file)
+        return _compile(self._generation.store, language)
 
 
 def _folder(generation_folder: Path) -> Path:
-    return generation_folder / f"sentiment-{phrases_version()}-{builtin.fingerprint()}"
+    return generation_folder / f"sentiment-{phrases_version()}"
 
 
 def _file(folder: Path, language: str) -> Path:
     return folder / f"{encode_segment(language)}.npy"
 
 
-def _loaded_lexicons(store: "Store") -> dict[str, list[str]]:
+def _checksum(file: Path) -> str:
+    """Return the checksum of a file's name and content. That of a missing file is empty."""
+    return xxhash.xxh3_64_hexdigest(file.name.encode() + file.read_bytes()) if file.is_file() else ""
+
+
+def _read_checksums(folder: Path) -> dict[str, str] | None:
+    """Return the checksum of each language's file, or None if the list is missing or damaged."""
+    try:
+        checksums = json.loads((folder / _CHECKSUMS).read_bytes())
+    except (OSError, ValueError):
+        return None
+    if not isinstance(checksums, dict):
+        return None
+    return checksums if {_file(folder, x) for x in checksums} == set(folder.glob("*.npy")) else None
+
+
+def _loaded_languages(store: "Store") -> set[str]:
     from lodlink.lexicon_rdf.rdf.stored import loaded_lexicons
 
-    return loaded_lexicons(store)
+    return set(loaded_lexicons(store))
 
 
-def _compile(store: "Store", language: str, iris: list[str]) -> "Array":
-    from lodlink.lexicon_rdf.rdf.stored import read_in_use
+def _compile(store: "Store", language: str) -> "Array":
+    from lodlink.lexicon_rdf.rdf.stored import loaded_lexicons, read_stored
+    from lodlink.lexicon_rdf.sentiment.in_use import with_builtin_words
     from lodlink.lexicon_rdf.sentiment.phrases import compile_phrases
 
-    return compile_phrases(read_in_use(store, language, iris))
+    return compile_phrases(with_builtin_words(read_stored(store, language, loaded_lexicons(store)[language])))

@@ -35,7 +35,7 @@ HIT = np.dtype(
     align=True,
 )
 MENTION = -1
-"""The role of a hit that is no phrase."""
+"""The role of a hit that is a mention, and not a phrase of the lexicon."""
 
 _SHOUTED, _EXCLAIMED = 1.25, 1.2
 _HASH, _EXCLAMATION, _OPENING, _CLOSING = map(ord, "#!()")

@@ -1,8 +1,12 @@
-"""A language's lexicon and cues, compiled into one array of hashed phrases for the scorer."""
+"""Compile a language's lexicon and cues into one array of hashed phrases for the scorer.
+
+Cues are the words that change the polarity of others: negators, intensifiers and contrasts such as "but".
+"""
 
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +15,6 @@ from lodlink.core.compiled import Array, kernel
 from lodlink.core.hashing import mix
 from lodlink.core.tokens import AFTER_SPACE, PUNCTUATION, tokenize_all
 from lodlink.lexicon_rdf.lexicon import NOUN, Lexicon
-from lodlink.lexicon_rdf.sentiment.cue_files import CUES
 
 PHRASE = np.dtype(
     [
@@ -30,6 +33,7 @@ PHRASE = np.dtype(
 PREFIX, WORD, INTENSIFIER, NEGATOR, SHIFTER, JOINER, BREAK, CONTRAST = range(8)
 LONGEST_PHRASE = 12
 
+_CUES = Path(__file__).parent / "cues"
 _ROLES = {
     "neutral": WORD, "negators": NEGATOR, "shifters": SHIFTER, "joiners": JOINER, "breaks": BREAK,
     "contrasts": CONTRAST,
@@ -88,7 +92,7 @@ def compile_phrases(lexicon: Lexicon) -> Array:
 
 
 def _read_cues(language: str) -> dict[str, Any]:
-    path = CUES / f"{language}.toml"
+    path = _CUES / f"{language}.toml"
     return tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
 
 
@@ -130,7 +134,7 @@ def _mean(readings: list[tuple[str, float, float]]) -> float:
 
 
 def _cue_meanings(cues: dict[str, Any], words: dict[str, _Meaning]) -> dict[str, _Meaning]:
-    """An intensifier or a shifter keeps its polarity as a word, for when it has nothing to act on."""
+    """Return the meanings of cues. An intensifier or shifter with nothing to act on counts as a word."""
     reach = {
         "reach": cues.get("negation_reach", _NEGATION_REACH),
         "reach_back": cues.get("negation_reach_back", 0),

@@ -1,4 +1,4 @@
-"""The opinions of documents in one language, by one compiled lexicon."""
+"""Score the sentiment of documents in one language with one compiled lexicon."""
 
 from functools import cache
 
@@ -9,9 +9,9 @@ from lodlink.core.document import Document, Mention, Opinion, OpinionWord
 from lodlink.core.hashing import new_table, put_all
 from lodlink.core.words import load_dictionary
 from lodlink.lexicon_rdf import builtin
-from lodlink.lexicon_rdf.sentiment.cue_files import phrases_version
 from lodlink.lexicon_rdf.sentiment.phrases import compile_phrases
 from lodlink.lexicon_rdf.sentiment.scoring import score_text
+from lodlink.lexicon_rdf.sentiment.version import phrases_version
 
 _MENTION_OPINION, _DOCUMENT_OPINION = Mention._fields.index("opinion"), Document._fields.index("opinion")
 _DOCUMENT_MENTIONS = Document._fields.index("mentions")
@@ -20,8 +20,9 @@ _NEUTRAL = Opinion(0.0)
 
 
 class Scorer:
+    """Scores documents with the phrases that `compile_phrases` made."""
+
     def __init__(self, phrases: Array, language: str) -> None:
-        """`phrases` comes from `compile_phrases`."""
         table = new_table(len(phrases))
         put_all(table, phrases["key"].copy(), np.arange(len(phrases), dtype=np.int32))
         self._tables = (table, phrases, *load_dictionary(language.partition("-")[0]))
@@ -45,7 +46,7 @@ class Scorer:
         return Document._make(fields)
 
     def _score_overlapping(self, document: Document, tokens: Array, words: bool) -> Document:
-        """Given mentions may be in any order, or overlap. Those that overlap share an opinion."""
+        """Score mentions that are out of order or overlap. Those that overlap share an opinion."""
         unions: list[Mention] = []
         union_of = {}
         for start, end in sorted(mention[:2] for mention in document.mentions):
@@ -77,5 +78,5 @@ def _explained(opinions: list[Opinion], reasons: Array, text: str) -> list[Opini
 @cache
 def builtin_scorer(language: str) -> Scorer:
     """Return the scorer of a built-in lexicon, which is merged and compiled once for each user."""
-    name = f"sentiment-{phrases_version()}-{language}-{builtin.fingerprint()}"
+    name = f"sentiment-{phrases_version()}-{language}"
     return Scorer(cached_array(name, lambda: compile_phrases(builtin.builtin_lexicon(language))), language)

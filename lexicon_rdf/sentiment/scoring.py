@@ -74,7 +74,10 @@ def _polar_neighbour(hits: Array, cue: int, stop: int, reach: float) -> int:
 
 @kernel
 def _apply_cues(hits: Array, phrases: Array) -> None:
-    """Work from the right, so that "very" has given up its own polarity when "not" looks for one."""
+    """Let each negator, intensifier and contrast change the words that it reaches.
+
+    It works from the right, so that "very" has given up its own polarity when "not" looks for one.
+    """
     sentence_end, stress = len(hits), 1.0
     for position in range(len(hits) - 1, -1, -1):
         cue = hits[position]

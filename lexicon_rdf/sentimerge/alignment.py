@@ -1,4 +1,4 @@
-"""The sources side by side: a row for each word and a column for each source."""
+"""Put the sources side by side, in a table with a row for each word and a column for each source."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from lodlink.lexicon_rdf.lexicon import ANY_PART_OF_SPEECH, Floats, Source, Word
+from lodlink.lexicon_rdf.lexicon import ANY_PART_OF_SPEECH, Floats, SourceLexicon, Word
 
 
 class Alignment(NamedTuple):
+    """The scores of all sources in one table."""
+
     words: list[Word]
     scores: Floats
     """NaN where a source lacks the word."""
@@ -20,7 +22,7 @@ class Alignment(NamedTuple):
     forms: dict[Word, set[str]]
 
 
-def align(sources: Sequence[Source]) -> Alignment:
+def align(sources: Sequence[SourceLexicon]) -> Alignment:
     """Line the sources up. A score without a part of speech holds for each that other sources give."""
     numbers: dict[Word, int] = defaultdict(count().__next__)
     rows = [np.fromiter(map(numbers.__getitem__, source.scores), int) for source in sources]
@@ -41,7 +43,9 @@ def align(sources: Sequence[Source]) -> Alignment:
     return Alignment(words, scores, unspecified, _gather_forms(sources, words, untagged))
 
 
-def _gather_forms(sources: Sequence[Source], words: list[Word], untagged: list[Word]) -> dict[Word, set[str]]:
+def _gather_forms(
+    sources: Sequence[SourceLexicon], words: list[Word], untagged: list[Word]
+) -> dict[Word, set[str]]:
     forms: dict[Word, set[str]] = defaultdict(set)
     for source in sources:
         for word, others in source.forms.items():

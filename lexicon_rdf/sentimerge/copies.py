@@ -23,7 +23,7 @@ _SAME_DIRECTIONS, _FEWEST_DIRECTIONS = 0.999, 500
 
 
 class Copy(NamedTuple):
-    """Two columns, the rows that both score, and those among them that `copier` repeats."""
+    """The columns of two sources, the words that both score, and those whose score `copier` repeats."""
 
     copier: int
     original: int

@@ -12,6 +12,8 @@ TYPICAL_PRIOR, TYPICAL_NOISE, _TYPICAL_WORDS = 0.7, 0.3, 4
 
 
 class Variances(NamedTuple):
+    """The variance of the words' true polarities, and of the noise that sources add."""
+
     prior: float
     noise: Floats
     """One for each source."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from lodlink.core.errors import InputError
 from lodlink.core.language_tags import language_tag
-from lodlink.lexicon_rdf.lexicon import Floats, Lexicon, Source
+from lodlink.lexicon_rdf.lexicon import Floats, Lexicon, SourceLexicon
 from lodlink.lexicon_rdf.sentimerge.alignment import align
 from lodlink.lexicon_rdf.sentimerge.copies import find_copies
 from lodlink.lexicon_rdf.sentimerge.gaussian import fit_variances, posterior
@@ -34,17 +34,19 @@ class SourceFit(NamedTuple):
     agreement: float
     """Among the shared polar words, the share whose direction is that of the other sources, or NaN."""
     copied: dict[str, int]
-    """How many of its scores repeat each other source's. They count only there."""
+    """By the name of another source, how many scores were copied from it. A copied score counts once."""
 
 
 class Merge(NamedTuple):
+    """A merged lexicon, and the model that was fitted to make it."""
+
     lexicon: Lexicon
     prior_variance: float
     sources: list[SourceFit]
 
 
 def merge(
-    sources: Sequence[Source], language: str, *, power_law: bool = False, discount_copies: bool = True
+    sources: Sequence[SourceLexicon], language: str, *, power_law: bool = False, discount_copies: bool = True
 ) -> Merge:
     """Rescale the sources, estimate how noisy each is, and give each word its posterior polarity."""
     language, names = language_tag(language), [source.name for source in sources]

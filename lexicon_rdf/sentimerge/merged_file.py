@@ -2,7 +2,6 @@
 
 import csv
 import math
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,13 @@ import numpy as np
 from lodlink.core.errors import InputError
 from lodlink.core.files import replacing
 from lodlink.core.language_tags import language_tag
+from lodlink.core.tables import Row
 from lodlink.lexicon_rdf.lexicon import Floats, Lexicon, Word, normal_form, part_of_speech
+from lodlink.lexicon_rdf.readers.columns import split_forms
+from lodlink.lexicon_rdf.readers.headers import header_names
 from lodlink.lexicon_rdf.readers.rows import (
-    NUMBER,
     UNDECODED,
-    Row,
+    is_number,
     parse_number,
     protect_cell,
     read_text,
@@ -22,7 +23,6 @@ from lodlink.lexicon_rdf.readers.rows import (
     unprotect_cell,
 )
 from lodlink.lexicon_rdf.readers.sources import read_sources
-from lodlink.lexicon_rdf.readers.tables import header_names, split_forms
 from lodlink.lexicon_rdf.readers.totals import ends_in_total
 from lodlink.lexicon_rdf.sentimerge.merge import merge
 
@@ -60,7 +60,7 @@ def _cells(values: Floats) -> list[str]:
     return ("%.6g " * len(values) % tuple((values + 0.0).tolist())).replace("nan", "").split(" ")[:-1]
 
 
-def find_header(rows: list[Row]) -> int | None:
+def _find_header(rows: list[Row]) -> int | None:
     """Return which of the first rows is a merged lexicon's header."""
     wanted = set(header_names(list(COLUMNS[:4])))
     return next(
@@ -74,7 +74,7 @@ def read_lexicon(path: Path, language: str | None = None) -> Lexicon:
     `language` is used where the file names none.
     """
     rows = split_rows(read_text(path))
-    header = find_header(rows)
+    header = _find_header(rows)
     if header is None:
         return merge(read_sources([path]), language or UNDETERMINED).lexicon
     titles, names = rows[header].cells, header_names(rows[header].cells)
@@ -91,12 +91,12 @@ def read_lexicon(path: Path, language: str | None = None) -> Lexicon:
     forms: dict[Word, set[str]] = {}
     languages = set()
     body = rows[header + 1 :]
-    for _, cells in body:
+    for _, cells, *_ in body:
         cells += [""] * max(1, len(titles) + 1 - len(cells))
-    column = (parse_number(cells[sentiment]) for _, cells in body if re.fullmatch(NUMBER, cells[sentiment]))
+    column = (parse_number(cells[sentiment]) for _, cells, *_ in body if is_number(cells[sentiment]))
     if body and ends_in_total(path, body[-1].cells[lemma], column):
         body.pop()
-    for line, cells in body:
+    for line, cells, *_ in body:
         word = (normal_form(unprotect_cell(cells[lemma])), part_of_speech(unprotect_cell(cells[tag])))
         try:
             entries[word] = _numbers([cells[at] for at in (sentiment, weight, *sources.values())])

@@ -6,8 +6,8 @@ import numpy as np
 
 from lodlink.core.columns import aligned
 from lodlink.core.errors import InputError
+from lodlink.lexicon_rdf.density import density
 from lodlink.lexicon_rdf.lexicon import Lexicon
-from lodlink.lexicon_rdf.sentimerge.density import density
 from lodlink.lexicon_rdf.sentimerge.merge import Merge, SourceFit
 from lodlink.lexicon_rdf.sentimerge.rescaling import FEWEST_SHARED_WORDS
 
@@ -77,10 +77,15 @@ def _remarks(fit: SourceFit) -> list[str]:
     return remarks
 
 
-def plot_density(lexicon: Lexicon, path: Path) -> None:
-    """Draw the density of the merged polarities and of each source's, as PNG, SVG or PDF."""
+def plot_format(path: Path) -> str:
+    """Return the image format that a file's name asks for."""
     if path.suffix.lower() not in PLOT_SUFFIXES:
         raise InputError(f"the plot's name must end in {', '.join(PLOT_SUFFIXES)}, not {path.name}")
+    return path.suffix.lower().removeprefix(".")
+
+
+def plot_density(lexicon: Lexicon, path: Path, image_format: str) -> None:
+    """Draw the density of the merged polarities and of each source's."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 5), layout="constrained")
@@ -97,4 +102,4 @@ def plot_density(lexicon: Lexicon, path: Path) -> None:
     top = heights[np.abs(points) >= lexicon.threshold].max(initial=0.1)
     axes.set(xlabel="Polarity", ylabel="Density", xlim=(points[0], points[-1]), ylim=(0, 1.5 * top))
     axes.legend(fontsize="small")
-    figure.savefig(path, dpi=120)
+    figure.savefig(path, format=image_format, dpi=120)

@@ -62,7 +62,7 @@ def raise_to(scores: Floats, exponents: Floats | float) -> Floats:
 
 
 def fit_exponents(scores: Floats, is_direction: npt.NDArray[np.bool_]) -> Floats:
-    """Return the power that makes each source most like the mean of the others, as they stand."""
+    """Return for each source the power that makes its scores most like the mean of the others' scores."""
     from scipy.optimize import minimize_scalar
 
     measured = ~np.isnan(scores) & ~is_direction

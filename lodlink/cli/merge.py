@@ -5,8 +5,6 @@ from pathlib import Path
 
 import click
 
-from lodlink.core.errors import InputError
-
 
 def _neutral_scores(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
     scores = {}
@@ -70,18 +68,16 @@ def command(
       lodlink merge vader_lexicon.txt ours=ratings.csv --neutral ours=5 --language en -o en.tsv --plot en.png
       lodlink load merged.tsv
     """
-    from lodlink.lexicon_rdf.readers.sources import group_files, read_sources
-    from lodlink.lexicon_rdf.sentimerge.merge import merge
-    from lodlink.lexicon_rdf.sentimerge.merged_file import write_lexicon
-    from lodlink.lexicon_rdf.sentimerge.report import format_report, plot_density
+    from lodlink.lexicons import merge_lexicons
 
-    inputs = [path for paths in group_files(sources).values() for path in paths]
-    if output.exists() and any(map(output.samefile, inputs)):
-        raise InputError(f"{output} is one of the sources; write the merge to another file or folder")
-    merged = merge(
-        read_sources(sources, neutral), language, power_law=power_law, discount_copies=not keep_copies
+    merged = merge_lexicons(
+        sources,
+        output,
+        language=language,
+        plot=plot,
+        power_law=power_law,
+        keep_copies=keep_copies,
+        neutral=neutral,
+        disagreements=disagreements,
     )
-    if plot:
-        plot_density(merged.lexicon, plot)
-    write_lexicon(merged.lexicon, output)
-    click.echo(format_report(merged, disagreements))
+    click.echo(merged.report)

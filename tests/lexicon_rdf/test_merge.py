@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from lodlink.lexicon_rdf.lexicon import Source
-from lodlink.lexicon_rdf.sentimerge.density import neutral_threshold
+from lodlink.lexicon_rdf.density import neutral_threshold
+from lodlink.lexicon_rdf.lexicon import SourceLexicon
 from lodlink.lexicon_rdf.sentimerge.gaussian import Variances, fit_variances, posterior
 from lodlink.lexicon_rdf.sentimerge.merge import merge
 from lodlink.lexicon_rdf.sentimerge.report import format_report
@@ -20,7 +20,7 @@ def simulate(noise, words=6000, prior=0.53, coverage=0.7):
 
 def as_sources(scores):
     return [
-        Source(
+        SourceLexicon(
             f"s{number}",
             {(f"w{row:05}", ""): float(score) for row, score in enumerate(column) if score == score},
         )
@@ -30,7 +30,7 @@ def as_sources(scores):
 
 def as_list(source, name):
     scores = {word: float(np.sign(score)) for word, score in source.scores.items()}
-    return Source(name, scores, dict.fromkeys(scores, 1))
+    return SourceLexicon(name, scores, dict.fromkeys(scores, 1))
 
 
 @pytest.mark.parametrize("noise", [(0.1, 0.6), (0.05, 0.3, 1.0), (0.33, 0.32, 0.45, 0.61)])
@@ -68,7 +68,8 @@ def test_the_merge_ranks_its_sources_and_beats_the_best():
 
 
 @pytest.mark.parametrize(
-    "copy", [lambda x: Source("copy", {w: 5 * s for w, s in x.scores.items()}), lambda x: as_list(x, "copy")]
+    "copy",
+    [lambda x: SourceLexicon("copy", {w: 5 * s for w, s in x.scores.items()}), lambda x: as_list(x, "copy")],
 )
 def test_a_copy_changes_nothing(copy):
     sources = as_sources(simulate((0.2, 0.3, 0.6))[1])
@@ -111,14 +112,17 @@ def test_the_power_law_straightens_a_bent_source():
 
 
 def test_a_score_without_part_of_speech_joins_each_tagged_entry():
-    tagged = Source("tagged", {("fine", "AJ"): 1, ("fine", "N"): -1})
-    lexicon = merge([tagged, Source("bare", {("fine", ""): 1, ("glee", ""): 1})], "en").lexicon
+    tagged = SourceLexicon("tagged", {("fine", "AJ"): 1, ("fine", "N"): -1})
+    lexicon = merge([tagged, SourceLexicon("bare", {("fine", ""): 1, ("glee", ""): 1})], "en").lexicon
     assert lexicon.words == [("fine", "AJ"), ("fine", "N"), ("glee", "")]
     assert list(lexicon.source_scores["bare"]) == [1, 1, 1]
 
 
 def test_sources_without_overlap_are_merged_with_a_remark():
-    merged = merge([Source("a", {("glee", ""): 4, ("woe", ""): -4}), Source("b", {("dire", ""): -0.1})], "en")
+    merged = merge(
+        [SourceLexicon("a", {("glee", ""): 4, ("woe", ""): -4}), SourceLexicon("b", {("dire", ""): -0.1})],
+        "en",
+    )
     assert merged.lexicon.sentiment == pytest.approx([-0.7, 0.7, -0.7])
     assert "too few to measure" in format_report(merged)
 
@@ -143,7 +147,7 @@ def test_units_and_sign_do_not_matter_and_a_merge_stays_within_its_scores(tables
     def merged(sign, first_factor):
         factors = [first_factor] + [1] * len(tables)
         sources = [
-            Source(str(n), {w: sign * factors[n] * s for w, s in table.items()})
+            SourceLexicon(str(n), {w: sign * factors[n] * s for w, s in table.items()})
             for n, table in enumerate(tables)
         ]
         return merge(sources, "en").lexicon

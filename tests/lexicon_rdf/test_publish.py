@@ -5,7 +5,7 @@ from rdflib import RDF, Graph, Literal, URIRef
 
 from lodlink.core.errors import InputError
 from lodlink.lexicon_rdf import builtin
-from lodlink.lexicon_rdf.lexicon import Source
+from lodlink.lexicon_rdf.lexicon import SourceLexicon
 from lodlink.lexicon_rdf.rdf.publish import OPINION_MODULE, SHAPES, lexicon_graph
 from lodlink.lexicon_rdf.rdf.stored import look_up, stored_lexicons
 from lodlink.lexicon_rdf.sentimerge.merge import merge
@@ -15,9 +15,11 @@ from lodlink.ontology.vocab import LEXINFO, LIME, LL, MARL, ONTOLEX
 
 @pytest.fixture
 def lexicon():
-    first = Source("first", {("schön", "AJ"): 1, ("unbill", "N"): -1, (":-/", ""): -0.5, ("a/b#c", "XY"): 0})
+    first = SourceLexicon(
+        "first", {("schön", "AJ"): 1, ("unbill", "N"): -1, (":-/", ""): -0.5, ("a/b#c", "XY"): 0}
+    )
     first.forms["unbill", "N"] = {"unbilden"}
-    return merge([first, Source("second one", {("schön", "AJ"): 3, ("zagen", "V"): -1})], "de").lexicon
+    return merge([first, SourceLexicon("second one", {("schön", "AJ"): 3, ("zagen", "V"): -1})], "de").lexicon
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from pyoxigraph import Literal, NamedNode, Quad
 from lodlink.core.document import Document, Mention
 from lodlink.core.tokens import tokenize
 from lodlink.lexicon_rdf.evaluation import sentence_scores
-from lodlink.lexicon_rdf.rdf.stored import lexicon_in_use
 from lodlink.lexicon_rdf.sentiment.analyser import Sentiment
+from lodlink.lexicon_rdf.sentiment.in_use import lexicon_in_use
 from lodlink.lexicon_rdf.sentimerge.merged_file import read_lexicon
 from lodlink.ontology.vocab import MARL
 
@@ -140,7 +140,7 @@ def test_compiled_lexicons_are_rebuilt_from_the_store(base, write):
     shutil.rmtree(*base.kb.current().folder.glob("sentiment-*"))
     assert base.polarity("sick") == before
     base.kb.refresh()
-    assert [path.name for path in base.kb.current().folder.glob("sentiment-*/*")] == ["en.npy"]
+    assert [path.name for path in base.kb.current().folder.glob("sentiment-*/*.npy")] == ["en.npy"]
 
 
 def test_german_nouns_are_told_by_their_capital_and_function_words_are_mute(base, write):

@@ -82,7 +82,7 @@ def _entries(path: Path, keys: Sequence[str], texts: Sequence[str]) -> Iterator[
         data = file.read().removeprefix(b"\xef\xbb\xbf")
     is_json = data.lstrip().startswith((b"{", b"["))
     try:
-        for place, raw in _json_entries(data, keys, texts) if is_json else _rows(data, keys):
+        for place, raw in _json_entries(data, keys, texts) if is_json else _rows(data, path, keys):
             if not isinstance(raw, dict):
                 raise InputError(f"{place}: {raw if isinstance(raw, LodlinkError) else 'not an object'}")
             entry = {key.strip().casefold().replace(" ", "_"): value for key, value in raw.items()}
@@ -93,8 +93,8 @@ def _entries(path: Path, keys: Sequence[str], texts: Sequence[str]) -> Iterator[
         raise InputError(f"{path}: {error}") from None
 
 
-def _rows(data: bytes, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
-    _, rows = read_rows(io.BytesIO(data), keys, ReadOptions(), "add a header row")
+def _rows(data: bytes, path: Path, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    _, rows = read_rows(io.BytesIO(data), str(path), keys, ReadOptions(), "add a header row")
     return ((f"line {line}", cells) for line, cells in rows)
 
 

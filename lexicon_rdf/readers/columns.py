@@ -1,33 +1,27 @@
-"""Any table of word, optional part of speech, and score or label: which column is which."""
+"""Find out which columns of a table hold the word, its part of speech, and its score or label."""
 
 import re
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
 from lodlink.core.errors import InputError
-from lodlink.lexicon_rdf.lexicon import LONGEST_WORD, PARTS_OF_SPEECH, Columns, Observation
+from lodlink.core.tables import Row
+from lodlink.lexicon_rdf.lexicon import LONGEST_WORD, PARTS_OF_SPEECH
+from lodlink.lexicon_rdf.readers.headers import SCORE_HEADERS, TAG_HEADERS, WORD_HEADERS, header_names
 from lodlink.lexicon_rdf.readers.layouts import DIRECTIONS, MODIFIERS, directed
+from lodlink.lexicon_rdf.readers.observations import Observation, Observations
 from lodlink.lexicon_rdf.readers.rows import (
-    NUMBER,
     SAMPLE_ROWS,
-    Row,
+    is_lexicon_header,
+    is_number,
     parse_number,
     parse_numbers,
     unprotect_cell,
 )
 
-_is_number = re.compile(NUMBER).fullmatch
-_WORD_HEADERS = {"word", "words", "lemma", "term", "token", "wordlower", "wort", "phrase", "form"}
-_TAG_HEADERS = {"pos", "postag", "tag", "partofspeech", "wordclass", "wortart"}
-# A score's header, and where its scale is neutral if that is not at zero.
-_SCORE_HEADERS = {
-    "sentiment": 0, "score": 0, "polarity": 0, "valence": 0, "value": 0, "rating": 0, "emomean": 0,
-    "vmeansum": 5, "havg": 5, "happinessaverage": 5,
-}  # fmt: skip
-
 
 class Table(NamedTuple):
-    """The columns of a table. A list of words has no score column."""
+    """Where a table's data begin, and which column holds what. A list of words has no score column."""
 
     first_row: int
     word: int
@@ -45,13 +39,13 @@ class Table(NamedTuple):
             return None
         word, score = unprotect_cell(cells[self.word]), cells[self.score]
         tag = cells[self.tag] if self.tag is not None and self.tag < len(cells) else ""
-        if _is_number(score):
+        if is_number(score):
             has_forms = self.forms is not None and self.forms < len(cells)
             forms = split_forms(cells[self.forms or 0]) if has_forms else ()
             return [Observation(word, tag, parse_number(score) - self.neutral, 0, forms)]
         return directed(word, tag, score) if _is_label(score) else None
 
-    def read_columns(self, columns: list[list[str]]) -> Columns | None:
+    def read_columns(self, columns: list[list[str]]) -> Observations | None:
         """Return the same as `read` for all rows at once, or None if any is not a word with a number."""
         if (
             self.score is None
@@ -63,17 +57,14 @@ class Table(NamedTuple):
         if scores is None or not all(words) or max(map(len, words)) > LONGEST_WORD:
             return None
         tags = [""] * len(words) if self.tag is None else columns[self.tag]
-        return Columns(words, tags, [score - self.neutral for score in scores] if self.neutral else scores)
+        return Observations(
+            words, tags, [score - self.neutral for score in scores] if self.neutral else scores
+        )
 
 
 def split_forms(cell: str) -> tuple[str, ...]:
     """Return the inflected forms that a cell lists."""
     return tuple(re.findall(r"[^,]+", unprotect_cell(cell)))
-
-
-def header_names(cells: list[str]) -> list[str]:
-    """Return headers without their case, spaces and punctuation."""
-    return [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
 
 
 def find_table(rows: list[Row]) -> Table | None:
@@ -83,7 +74,7 @@ def find_table(rows: list[Row]) -> Table | None:
     if first is None or sum(len(cells) == 1 for cells in sample) > 0.7 * len(sample):
         return _word_list(sample)
     # Rows between a known header and the first good row are bad rows, not titles.
-    headers = [at for at, cells in enumerate(sample[:20]) if _is_header(cells)]
+    headers = [at for at, cells in enumerate(sample[:20]) if is_lexicon_header(cells)]
     first = headers[0] + 1 if headers else first
     body = sample[first:]
     width = max(map(len, body), default=0)
@@ -96,23 +87,23 @@ def find_table(rows: list[Row]) -> Table | None:
     def named(headers: Container[str]) -> list[int]:
         return [at for at, name in enumerate(names) if name in headers]
 
-    numbers, labels = holding(_is_number), holding(_is_label)
-    words = named(_WORD_HEADERS) or [at for at in range(width) if at not in numbers + labels] or labels[:1]
+    numbers, labels = holding(is_number), holding(_is_label)
+    words = named(WORD_HEADERS) or [at for at in range(width) if at not in numbers + labels] or labels[:1]
     if not words:
         return None
-    tags = named(_TAG_HEADERS) + holding(lambda cell: cell.lower() in PARTS_OF_SPEECH)
+    tags = named(TAG_HEADERS) + holding(lambda cell: cell.lower() in PARTS_OF_SPEECH)
     word = next((at for at in words if at not in tags), words[0])
     numbers = [at for at in numbers if at != word and not _counts_rows(body, at)]
-    scores = [at for at in named(_SCORE_HEADERS) if at in numbers] or numbers
-    if len(scores) > 1 and not named(_SCORE_HEADERS):
+    scores = [at for at in named(SCORE_HEADERS) if at in numbers] or numbers
+    if len(scores) > 1 and not named(SCORE_HEADERS):
         raise InputError("it has several columns of numbers; put the header 'score' over the one to use")
     score = next((at for at in scores + labels if at != word), None)
     if score is None:
         return None
     tag = next((at for at in tags if at not in (word, score, *numbers)), None)
-    neutral = _SCORE_HEADERS.get(names[score], 0) if score < len(names) else 0
+    neutral = SCORE_HEADERS.get(names[score], 0) if score < len(names) else 0
     return Table(
-        first, word, score, tag, next(iter(named({"forms"})), None), neutral, bool(named(_SCORE_HEADERS))
+        first, word, score, tag, next(iter(named({"forms"})), None), neutral, bool(named(SCORE_HEADERS))
     )
 
 
@@ -120,14 +111,8 @@ def _is_label(cell: str) -> bool:
     return cell.lower() in DIRECTIONS or cell.lower() in MODIFIERS
 
 
-def _is_header(cells: list[str]) -> bool:
-    names = set(header_names(cells))
-    has_names = names & _WORD_HEADERS and names & _SCORE_HEADERS.keys()
-    return bool(has_names) and not any(map(_is_number, cells))
-
-
 def _is_data(cells: list[str]) -> bool:
-    return len(cells) > 1 and any(_is_number(cell) or _is_label(cell) for cell in cells)
+    return len(cells) > 1 and any(is_number(cell) or _is_label(cell) for cell in cells)
 
 
 def _counts_rows(body: list[list[str]], column: int) -> bool:
@@ -139,4 +124,4 @@ def _counts_rows(body: list[list[str]], column: int) -> bool:
 def _word_list(sample: list[list[str]]) -> Table | None:
     if not sample or sum(len(cells) == 1 and len(cells[0]) < 40 for cells in sample) < 0.7 * len(sample):
         return None
-    return Table(int(header_names(sample[0])[0] in _WORD_HEADERS), word=0, score=None)
+    return Table(int(header_names(sample[0])[0] in WORD_HEADERS), word=0, score=None)

@@ -1,15 +1,27 @@
-"""A loaded lexicon, completed with the built-in words that it does not list."""
+"""The lexicon by which texts are scored: the loaded ones, and the built-in words that they do not list."""
 
 import numpy as np
+from pyoxigraph import Store
 
-from lodlink.core.tokens import tokenize_all
-from lodlink.core.words import load_dictionary
+from lodlink.core.errors import NotFoundError
+from lodlink.core.language_tags import language_tag
 from lodlink.lexicon_rdf import builtin
 from lodlink.lexicon_rdf.lexicon import Lexicon
+from lodlink.lexicon_rdf.rdf.stored import loaded_lexicons, read_stored
+
+
+def lexicon_in_use(store: Store | None, language: str) -> Lexicon:
+    """Return the lexicon by which texts in a language are scored."""
+    language = language_tag(language)
+    if store is not None and (iris := loaded_lexicons(store).get(language)):
+        return with_builtin_words(read_stored(store, language, iris))
+    if language not in builtin.LANGUAGES:
+        raise NotFoundError(f"there is no sentiment lexicon for {language}: add one with `lodlink load`")
+    return builtin.builtin_lexicon(language)
 
 
 def with_builtin_words(loaded: Lexicon) -> Lexicon:
-    """Return both as one, each by its own threshold and scale, so that a typical word of either is 1."""
+    """Add the built-in words that a lexicon lacks. Each side is scaled so that its typical word is 1."""
     primary = loaded.language.partition("-")[0]
     if primary not in builtin.LANGUAGES:
         return loaded
@@ -31,6 +43,9 @@ def with_builtin_words(loaded: Lexicon) -> Lexicon:
 
 def _inflections(texts: list[str], lemmas: list[str], language: str) -> set[str]:
     """Return the texts that are forms of the lemmas. VADER rates "loved" apart from "love"."""
+    from lodlink.core.tokens import tokenize_all
+    from lodlink.core.words import load_dictionary
+
     _, tokens, bounds = tokenize_all(lemmas)
     hashes = tokens["word"][bounds[:-1][np.diff(bounds) == 1]]
     _, tokens, bounds = tokenize_all(texts)

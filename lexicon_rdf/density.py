@@ -1,15 +1,14 @@
 """The density of a lexicon's polarities, and the threshold read from it (D2.3.2, section 5.6.2)."""
 
 import numpy as np
-
-from lodlink.lexicon_rdf.lexicon import Floats
+from numpy.typing import NDArray
 
 _STEPS = 1000
 _FEWEST_WORDS = 100
 _FOOT_OF_PEAK = 0.1
 
 
-def density(values: Floats) -> tuple[Floats, Floats]:
+def density(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return points on both sides of zero and the Gaussian kernel density there, by Scott's rule."""
     bandwidth = max(float(values.std()), 0.01) * len(values) ** -0.2
     reach = np.abs(values).max() + 4 * bandwidth
@@ -20,10 +19,11 @@ def density(values: Floats) -> tuple[Floats, Floats]:
     return points, np.convolve(counts, kernel / kernel.sum(), "same") / (len(values) * step)
 
 
-def neutral_threshold(values: Floats) -> float:
+def neutral_threshold(values: NDArray[np.float64]) -> float:
     """Return where the peak of neutral words around zero ends: at its foot, or in the valley beside it.
 
-    Without such a peak, or the words to show one, it is 0. One wide peak keeps its stronger words.
+    It is 0 if there is no such peak, or if there are too few words to show one. It is at most half the root
+    mean square, so that a lexicon with one wide peak keeps its stronger words.
     """
     if len(values) < _FEWEST_WORDS or not values.any():
         return 0.0
