@@ -1,14 +1,22 @@
 """Bluesky: post views, bare records and Jetstream events. Facets count UTF-8 bytes."""
 
+import re
+
 from lodlink.core.document import Document, Expansion
-from lodlink.documents.posts.post import Json, Link, Post, biographies, joined, post_document
+from lodlink.documents.posts.post import Json, Link, Post, biographies, joined, post_document, text_of_html
 
 POST_TYPE = "app.bsky.feed.post"
 
+_CUT_MARK = re.compile(r"(?:\[(?:…|\.\.\.)\]|…)\s*\Z")
+
 
 def read_post(record: Json, uri: str | None = None, author: Json | None = None) -> Document:
+    """Read the record of a post. `uri` and `author` come from the view or the event around it."""
     text = record["text"]
     links = _links(text, record.get("facets") or [])
+    # Bridgy Fed cuts a longer post from another network to fit, and keeps the original's HTML beside it.
+    if (original := record.get("bridgyOriginalText")) and _CUT_MARK.search(text):
+        text, links = text_of_html(original).strip(), ()
     profiles = {}
     if author and author.get("handle"):
         profiles[author["handle"].casefold()] = joined(author.get("displayName"), author.get("description"))

@@ -7,6 +7,7 @@ from lodlink.documents.posts.post import URL, Json, Post, biographies, joined, p
 
 
 def read_status(status: Json) -> Document:
+    """Read a status of the API. The text of a boost is that of the original."""
     original = status.get("reblog") or status
     text = joined(original.get("spoiler_text"), text_of_html(original["content"]))
     # The text gives a handle without its server, so the author is meant only if the accounts are the same.
@@ -32,6 +33,7 @@ def read_status(status: Json) -> Document:
 
 
 def read_note(note: Json) -> Document:
+    """Read a note of ActivityPub."""
     names = [tag["name"].lstrip("@").casefold() for tag in note.get("tag") or () if tag["type"] == "Mention"]
     return post_document(
         joined(note.get("summary"), text_of_html(note["content"])),

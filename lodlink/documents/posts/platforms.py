@@ -13,7 +13,10 @@ from lodlink.documents.posts.post import Json
 Posts = list[Document | InputError]
 
 _V1_KEYS = frozenset(("id_str", "extended_tweet", "retweeted_status"))
-_V2_KEYS = frozenset(("edit_history_tweet_ids", "note_tweet", "referenced_tweets"))
+_V2_KEYS = frozenset((
+    "edit_history_tweet_ids", "note_tweet", "referenced_tweets",
+    "edit_history_post_ids", "note_post", "referenced_posts",
+))  # fmt: skip
 _STREAM_NOTICES = frozenset(("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "warning"))
 _PAGES = ("data", "statuses", "results", "feed", "posts", "orderedItems")
 _TWEET_ID = re.compile(r"[0-9]{10,}")

@@ -29,11 +29,13 @@ class Link(NamedTuple):
 
 
 class Post(NamedTuple):
-    """The origin of a platform's post: what its text shortens."""
+    """What a platform says about a post besides its text, such as the addresses behind its short links."""
 
     links: tuple[Link, ...] = ()
     accounts: Mapping[str, str] = {}
     """The full name of each lower-cased handle, such as `ada@example.org` for `ada`."""
+    is_truncated: bool = False
+    """Whether the platform cut the text short, and the record lacks the rest."""
 
 
 def joined(*parts: str | None) -> str:

@@ -21,10 +21,14 @@ def parse_xml(data: bytes | str) -> Element:
 
 
 def read_gate(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
+    """Yield the one document of a GATE file, with its spans."""
     root = parse_xml(read_whole(stream, options))
     content = root.find("TextWithNodes")
     if content is None:
-        raise InputError("not GATE XML: it has no TextWithNodes")
+        raise InputError(
+            "not GATE XML: it has no TextWithNodes. "
+            "Feeds and other XML are not read; save their text as CSV or JSON"
+        )
     # A node's id counts UTF-16 units, so its place among the pieces of text is what tells its offset.
     pieces, offsets, length = [content.text or ""], {}, 0
     for node in content:

@@ -1,12 +1,14 @@
 """JSON and JSON Lines, holding our own records or the posts of a platform."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, get_args, get_type_hints
 
 import orjson
 
 from lodlink.core.document import Document, Expansion, Mention
 from lodlink.core.errors import InputError, LimitError, LodlinkError
+from lodlink.documents.posts.long_posts import LongPosts
 from lodlink.documents.posts.platforms import page_items, read_posts
 from lodlink.documents.readers.json_items import split_json
 from lodlink.documents.readers.records import (
@@ -23,26 +25,59 @@ from lodlink.documents.readers.text import numbered_lines
 
 _EXPANSION_KINDS = get_args(get_type_hints(Expansion)["kind"])
 _KEYS = frozenset(("id", "language", "date", "url", "mentions", "expansions", "opinion"))
+# The origin of a post that is cut short. Writers pass it on as they do a record's own fields.
+_TRUNCATED = Fields({"truncated": True})
+
+_notices = logging.getLogger("lodlink")
 
 
 def read_json_lines(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
-    for number, line in numbered_lines(stream, options):
-        place = f"{name}, line {number}"
-        yield from [Record(place, too_large(options))] if line is None else _parse(line, place, options)
+    """Yield the records of each line."""
+    values = ((f"{name}, line {number}", line) for number, line in numbered_lines(stream, options))
+    return _read_values(values, options, None)
 
 
-def read_json(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Record]:
-    for number, (line, value) in enumerate(split_json(stream, options), 1):
-        yield from _parse(value, f"{name}, line {line}, item {number}", options)
+def read_json(
+    stream: BinaryIO, name: str, options: ReadOptions, long_posts: LongPosts | None = None
+) -> Iterator[Record]:
+    """Yield the records of an array, or of objects that follow one another."""
+    items = enumerate(split_json(stream, options), 1)
+    values = ((f"{name}, line {line}, item {number}", value) for number, (line, value) in items)
+    return _read_values(values, options, long_posts)
 
 
-def _parse(data: bytes | str, place: str, options: ReadOptions) -> Iterator[Record]:
+def _read_values(
+    values: Iterable[tuple[str, bytes | str | None]], options: ReadOptions, long_posts: LongPosts | None
+) -> Iterator[Record]:
+    """Parse each value, and at the end say how many posts came without their whole text."""
+    truncated, first_place = 0, ""
+    for place, data in values:
+        for record in (
+            [Record(place, too_large(options))] if data is None else _parse(data, place, options, long_posts)
+        ):
+            if isinstance(record.content, Document) and record.content.origin is _TRUNCATED:
+                truncated, first_place = truncated + 1, first_place or record.place
+            yield record
+    if truncated:
+        _notices.warning(
+            "%s: the platform cut this post short, and the input lacks its whole text. "
+            'Posts that are read as far as they go, and marked "truncated": %d.',
+            first_place,
+            truncated,
+        )
+
+
+def _parse(
+    data: bytes | str, place: str, options: ReadOptions, long_posts: LongPosts | None
+) -> Iterator[Record]:
     try:
         value = orjson.loads(data)
     except orjson.JSONDecodeError as error:
         yield Record(place, InputError(f"not valid JSON at column {error.colno}: {error.msg}"))
         return
     for item in value if isinstance(value, list) else (value,):
+        if long_posts:
+            long_posts.complete(item)
         yield from _records(item, place, options)
 
 
@@ -58,7 +93,10 @@ def _records(value: Any, place: str, options: ReadOptions, may_wrap: bool = True
             yield Record(place, _document(value, options.text_column))
         for post in posts or ():
             if isinstance(post, Document):
-                post = post._replace(language=language_code(post.language))
+                if post.origin.is_truncated:
+                    post = post._replace(origin=_TRUNCATED)
+                if (language := language_code(post.language)) != post.language:
+                    post = post._replace(language=language)
             yield Record(place, post)
     except LodlinkError as error:
         yield Record(place, error)
@@ -103,7 +141,7 @@ def _document(record: dict[str, Any], text_key: str | None) -> Document:
 
 
 def _is_ours(key: str, value: Any) -> bool:
-    """Tell a key of our own shape from a namesake, such as a list of the users that a post mentions."""
+    """Tell whether a key holds what we mean by its name. `mentions` may list users instead of spans."""
     if key == "mentions":
         return not value or (isinstance(value, list) and any(_has(item, "start") for item in value))
     if key == "language":

@@ -1,4 +1,4 @@
-"""What every reader takes and yields."""
+"""The options that readers take, the records that they yield, and the checks that they share."""
 
 import codecs
 from collections.abc import Iterable
@@ -19,8 +19,10 @@ _MOST_OVERLAP = 20
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """How an input is read."""
+
     format: str | None = None
-    """One of `reading.INPUT_FORMATS`. None goes by the file's name, then by its first bytes."""
+    """One of `files.INPUT_FORMATS`. With None, the file's name and first bytes decide."""
     text_column: str | None = None
     """The CSV column or JSON key that holds the text."""
     max_record_bytes: int = Settings.max_body_bytes
@@ -32,7 +34,7 @@ class Record(NamedTuple):
     place: str
     content: Document | LodlinkError
     is_whole: bool = False
-    """The input is one text by its nature, not a collection that happens to have one entry."""
+    """Whether the input is a single text, such as a page, and not a collection that has one entry."""
 
     def document(self) -> Document:
         """Return the document, or raise the problem with its place."""
@@ -42,7 +44,7 @@ class Record(NamedTuple):
 
 
 class Fields(NamedTuple):
-    """The origin of a CSV row or a JSON object: what it held besides the document."""
+    """The other values of the CSV row or JSON object that a document came from, to be written back."""
 
     values: dict[str, Any]
     text_column: str | None = None
@@ -63,13 +65,14 @@ def decode(data: bytes) -> str:
 
 
 def text_encoding(charset: str) -> str:
-    """Return a declared charset, unless it names a codec of Python's that is none, and slow at that."""
+    """Return a declared charset. Raise `LookupError` if it is unknown, or a slow codec and no charset."""
     if codecs.lookup(charset).name in ("punycode", "idna", "unicode-escape", "raw-unicode-escape"):
         raise LookupError(charset)
     return charset
 
 
 def too_large(options: ReadOptions) -> LimitError:
+    """Return the error for a record that is past the limit."""
     return LimitError(f"a record may have {options.max_record_bytes} bytes (LODLINK_MAX_BODY_BYTES)")
 
 

@@ -9,6 +9,7 @@ from lodlink.documents.readers.records import ReadOptions, Record, decode, too_l
 
 
 def read_whole(stream: BinaryIO, options: ReadOptions) -> bytes:
+    """Return all of a stream, if it is within the limit on one record."""
     data = stream.read(options.max_record_bytes + 1)
     if len(data) > options.max_record_bytes:
         raise too_large(options)
@@ -16,7 +17,7 @@ def read_whole(stream: BinaryIO, options: ReadOptions) -> bytes:
 
 
 def numbered_lines(stream: BinaryIO, options: ReadOptions) -> Iterator[tuple[int, bytes | None]]:
-    """Yield the lines that are not blank. One past the limit is None, and is never held in memory."""
+    """Yield the lines that are not blank. A line past the limit is None, and is never held in memory."""
     limit = options.max_record_bytes
     for number, line in enumerate(iter(lambda: stream.readline(limit + 1), b""), 1):
         if len(line) > limit:
