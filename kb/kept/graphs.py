@@ -1,19 +1,24 @@
 """Where documents are stored: all in one private graph, and published ones also in a public graph."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from pyoxigraph import BlankNode, NamedNode, Quad, Store
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Store
 
+from lodlink.kb.store.generation import Draft, draft_of
+from lodlink.kb.store.quads import discard_quads
 from lodlink.ontology.iri import decode_segment, mint
-from lodlink.ontology.vocab import DCT, LL, RDF
+from lodlink.ontology.vocab import DCT, LL, NIF, RDF, XSD
 
 ALL_DOCUMENTS = NamedNode(mint("graph", "documents"))
 PUBLISHED_DOCUMENTS = NamedNode(mint("graph", "published"))
+DOCUMENT_GRAPHS = (ALL_DOCUMENTS, PUBLISHED_DOCUMENTS)
 
 _NAMESPACE = mint("document", "")
 TYPE = NamedNode(RDF + "type")
 KEPT_DOCUMENT = NamedNode(LL + "KeptDocument")
 HAS_PART = NamedNode(DCT + "hasPart")
+_TEXT = NamedNode(NIF + "isString")
+_NUMBERS = frozenset({NamedNode(XSD + "integer"), NamedNode(XSD + "double")})
 
 
 def kept_iris(store: Store) -> set[str]:
@@ -22,20 +27,51 @@ def kept_iris(store: Store) -> set[str]:
 
 
 def remove_quads(store: Store, quads: Iterable[Quad]) -> None:
+    """Remove quads of a document from a draft's store, and have them erased from its files.
+
+    Erasing takes seconds. So the old annotations of a text that stays kept wait for the next erasure.
+    """
+    removed = list(quads)
+    discard_quads(store, removed)
+    if any(quad.predicate == _TEXT or quad.object == KEPT_DOCUMENT for quad in removed):
+        mark_for_erasure(draft_of(store), removed)
+    else:
+        worded = (q for q in removed if not (isinstance(q.object, Literal) and q.object.datatype in _NUMBERS))
+        draft_of(store).removals.add(_with_public_copies(worded), can_wait=True)
+
+
+def mark_for_erasure(draft: Draft, quads: Iterable[Quad]) -> None:
+    """Have quads of documents erased from the files, unless they are still stored when the write ends."""
+    draft.removals.add(_with_public_copies(quads))
+
+
+def _with_public_copies(quads: Iterable[Quad]) -> Iterator[Quad]:
+    """Unpublishing erases nothing, so a literal may also have been left in the public graph's files."""
     for quad in quads:
-        store.remove(quad)
+        yield quad
+        if quad.graph_name == ALL_DOCUMENTS and isinstance(quad.object, Literal):
+            yield public_copy(quad)
+
+
+def public_copy(quad: Quad) -> Quad:
+    return Quad(quad.subject, quad.predicate, quad.object, PUBLISHED_DOCUMENTS)
 
 
 def id_of(document: NamedNode) -> str:
+    """Return the id under which a document was kept."""
     return decode_segment(document.value.removeprefix(_NAMESPACE))
 
 
-def documents_in(store: Store, graph: NamedNode) -> list[NamedNode]:
-    quads = store.quads_for_pattern(None, TYPE, KEPT_DOCUMENT, graph)
-    return [quad.subject for quad in quads if isinstance(quad.subject, NamedNode)]
+def documents_in(store: Store, graph: NamedNode, collection: str | None = None) -> Iterator[NamedNode]:
+    """Yield the documents of a graph in no order, or only those whose ids begin with `collection` and `/`."""
+    prefix = "" if collection is None else mint("document", f"{collection}/")
+    for quad in store.quads_for_pattern(None, TYPE, KEPT_DOCUMENT, graph):
+        if isinstance(quad.subject, NamedNode) and quad.subject.value.startswith(prefix):
+            yield quad.subject
 
 
 def stored_quads(store: Store, document: NamedNode, graph: NamedNode) -> list[Quad]:
+    """Return all that a graph holds of a document and its parts."""
     quads = list(store.quads_for_pattern(document, None, None, graph))
     for part in [quad.object for quad in quads if quad.predicate == HAS_PART]:
         if isinstance(part, NamedNode | BlankNode) and belongs(part, document.value):
@@ -44,4 +80,5 @@ def stored_quads(store: Store, document: NamedNode, graph: NamedNode) -> list[Qu
 
 
 def belongs(part: object, iri: str) -> bool:
+    """Tell whether a node may be a part of the document with this IRI, and so be deleted with it."""
     return isinstance(part, BlankNode) or (isinstance(part, NamedNode) and part.value.startswith(iri + "#"))

@@ -7,6 +7,7 @@ from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Triple
 
 from lodlink.core.errors import InputError
 from lodlink.core.rdf_syntax import parse_rdf
+from lodlink.kb.kept.graphs import DOCUMENT_GRAPHS, mark_for_erasure
 from lodlink.kb.loading.sources import claim
 from lodlink.kb.sparql.inbound import graph_name
 from lodlink.kb.sparql.queries import missing_graph
@@ -52,6 +53,8 @@ def delete_graph(session: Session, kb: KnowledgeBase, name: str | None, base: st
 def _clear(draft: Draft, graph: NamedNode | DefaultGraph) -> None:
     if isinstance(graph, DefaultGraph):
         draft.touch(draft.store.quads_for_pattern(None, None, None, graph))
+    elif graph in DOCUMENT_GRAPHS:
+        mark_for_erasure(draft, draft.store.quads_for_pattern(None, None, None, graph))
     draft.store.clear_graph(graph)
 
 

@@ -2,6 +2,7 @@
 
 Oxigraph does not report what an update changed. So the operations run one by one, and each also
 writes the default-graph triples of its templates to scratch graphs, which are read and dropped.
+What it deletes from kept documents is found in the same way, so that it can be erased from the files.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -9,10 +10,10 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
-from pyoxigraph import DefaultGraph, NamedNode, Store, Triple
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
 
 from lodlink.core.errors import InputError
-from lodlink.kb.kept.graphs import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
+from lodlink.kb.kept.graphs import DOCUMENT_GRAPHS, mark_for_erasure
 from lodlink.kb.loading.sources import claim
 from lodlink.kb.sparql.inbound import Translator, graph_name
 from lodlink.kb.sparql.network import check_offline, may_reach_out
@@ -27,6 +28,7 @@ from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import PREFIXES
 
 _LOGS = {"DELETE": NamedNode(mint("graph", "deleting")), "INSERT": NamedNode(mint("graph", "inserting"))}
+_ERASING_LOG = NamedNode(mint("graph", "erasing"))
 _MANAGING_WORDS = {"", "ALL", "DEFAULT", "GRAPH", "NAMED", "SILENT", "TO"}
 
 
@@ -69,15 +71,16 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
     return zip(braces[::2], braces[1::2], strict=False)
 
 
-def _default_graph_triples(template: Sequence[Token]) -> list[str]:
-    """Return the stretches of a template that lie outside its GRAPH blocks."""
+def _triples_by_graph(template: Sequence[Token], default: Token | None) -> list[tuple[Token | None, str]]:
+    """Return the stretches of a template, each with the name of its GRAPH block, or else with `default`."""
     stretches, start = [], 0
     for opening, closing in _blocks(template):
         if opening >= 2 and template[opening - 2].key == "GRAPH":
-            stretches.append(template[start : opening - 2])
+            stretches.append((default, template[start : opening - 2]))
+            stretches.append((template[opening - 1], template[opening + 1 : closing]))
             start = closing + 1
-    stretches.append(template[start:])
-    return [join(stretch[stretch[0].text == "." :]) for stretch in stretches if stretch]
+    stretches.append((default, template[start:]))
+    return [(name, join(stretch[stretch[0].text == "." :])) for name, stretch in stretches if stretch]
 
 
 class _Updater:
@@ -101,10 +104,14 @@ class _Updater:
                 scratch = Store()
                 self._run(scratch, "INSERT " + join(tokens[1:]))
                 self._touch(scratch, DefaultGraph(), inserted=keys[0] == "INSERT")
+                if keys[0] == "DELETE":
+                    self._erase_graphs(scratch, DOCUMENT_GRAPHS)
                 self._run(self.draft.store, join(tokens))
             case ["DELETE", "WHERE", *_]:
                 self._modify([tokens[0], *tokens[2:], Token("word", "WHERE", " "), *tokens[2:]])
             case ["INSERT" | "DELETE", "{", *_] if "WHERE" in keys:
+                self._modify(tokens)
+            case ["WITH", _, "DELETE", "{", *_] if "WHERE" in keys:
                 self._modify(tokens)
             case ["WITH" | "CREATE", *_]:
                 self._run(self.draft.store, join(tokens))
@@ -123,7 +130,7 @@ class _Updater:
         store, operation = self.draft.store, join(tokens)
         *_, (start, _) = _blocks(tokens)
         head, pattern = tokens[:start], tokens[start:]
-        graphs = filter(store.contains_named_graph, (ALL_DOCUMENTS, PUBLISHED_DOCUMENTS))
+        graphs = filter(store.contains_named_graph, DOCUMENT_GRAPHS)
         hidden = {graph for graph in graphs if str(graph) not in operation}
         reads_any = any(word.key == "GRAPH" and name.kind == "variable" for word, name in pairwise(pattern))
         if not (hidden and reads_any):
@@ -137,10 +144,12 @@ class _Updater:
 
     def _modify(self, tokens: list[Token]) -> None:
         *templates, (pattern_start, _) = _blocks(tokens)
+        default = tokens[1] if tokens[0].key == "WITH" else None
         logged = "".join(
-            f" GRAPH {_LOGS[tokens[opening - 1].key]} {{{triples}\n}}"
+            f" GRAPH {log} {{{triples}\n}}"
             for opening, closing in templates
-            for triples in _default_graph_triples(tokens[opening + 1 : closing])
+            for graph, triples in _triples_by_graph(tokens[opening + 1 : closing], default)
+            if (log := self._log_for(tokens[opening - 1].key, graph))
         )
         opening, closing = templates[-1]
         if tokens[opening - 1].key == "INSERT":
@@ -153,6 +162,34 @@ class _Updater:
         for action, log in _LOGS.items():
             self._touch(store, log, inserted=action == "INSERT")
             store.remove_graph(log)
+        if str(_ERASING_LOG) in logged:
+            mark_for_erasure(self.draft, self._deleted_from_documents())
+            store.remove_graph(_ERASING_LOG)
+
+    def _log_for(self, action: str, graph: Token | None) -> NamedNode | None:
+        """Return the scratch graph for what a template inserts into a graph or deletes from it."""
+        if graph is None:
+            return _LOGS[action]
+        kept = [each.value for each in DOCUMENT_GRAPHS if self.draft.store.contains_named_graph(each)]
+        if (
+            action == "DELETE"
+            and kept
+            and (graph.kind == "variable" or self.translator.resolve(graph) in kept)
+        ):
+            return _ERASING_LOG
+        return None
+
+    def _deleted_from_documents(self) -> Iterator[Quad]:
+        """Yield the quads of kept documents that were logged, and their copies in the log."""
+        before = self.draft.previous.store if self.draft.previous else Store()
+        for logged in self.draft.store.quads_for_pattern(None, None, None, _ERASING_LOG):
+            quads = (Quad(logged.subject, logged.predicate, logged.object, each) for each in DOCUMENT_GRAPHS)
+            if kept := [quad for quad in quads if quad in before]:
+                yield from (logged, *kept)
+
+    def _erase_graphs(self, store: Store, graphs: Sequence[NamedNode]) -> None:
+        for graph in graphs:
+            mark_for_erasure(self.draft, store.quads_for_pattern(None, None, None, graph))
 
     def _manage_graphs(self, tokens: list[Token], keys: list[str]) -> None:
         store = self.draft.store
@@ -163,6 +200,11 @@ class _Updater:
             self._touch(store, DefaultGraph())
         if fills_default and keys[-3] != "DEFAULT":
             self._touch(store, NamedNode(self.translator.resolve(tokens[-3])), inserted=True)
+        # COPY empties only the graph that it names last, and ADD none.
+        names = {"ADD": [], "COPY": tokens[-1:]}.get(keys[0], tokens)
+        emptied = {self.translator.resolve(name) for name in names if name.kind in ("iri", "name")}
+        empties_all = "ALL" in keys or "NAMED" in keys
+        self._erase_graphs(store, [each for each in DOCUMENT_GRAPHS if empties_all or each.value in emptied])
         self._run(store, join(tokens))
 
     def _touch(self, store: Store, graph: NamedNode | DefaultGraph, *, inserted: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""The list of sources that a generation was loaded from."""
+"""What a generation records about itself: the sources that it was loaded from, and how it was written."""
 
 import json
 from dataclasses import dataclass, field
@@ -42,13 +42,17 @@ class Catalogue:
     updated: bool = False
     """Such a write went beyond kept documents, so it may have added or removed a source's triples."""
     published: str = ""
+    unmerged_tables: int = 0
+    """How many tables have been added to the store since the last merge."""
+    erases: bool = True
+    """Deleted documents are gone from the files. Earlier releases left their strings there."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         """Return the catalogue of a generation's folder."""
         stored = json.loads((folder / _FILE).read_bytes())
         sources = {source["name"]: Source(**source) for source in stored["sources"]}
-        return cls(**stored | {"sources": sources})
+        return cls(**{"erases": not stored["edited"]} | stored | {"sources": sources})
 
     def write(self, folder: Path, previous: Path | None) -> None:
         """Save the catalogue, with just the records that it names."""

@@ -1,6 +1,7 @@
 """One published state of a knowledge base, and the draft of the next."""
 
 import fcntl
+import json
 import os
 import re
 import shutil
@@ -15,13 +16,18 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
 from lodlink.core.errors import StorageError
 from lodlink.core.files import link_file, link_tree
 from lodlink.kb.store.catalogue import Catalogue
-from lodlink.kb.store.compaction import merge_small_tables
+from lodlink.kb.store.compaction import merge_tables
+from lodlink.kb.store.locks import locked
+from lodlink.kb.store.removals import Removals
 from lodlink.ontology.vocab import BASE, DBO, ONTOLEX, OWL
 
+POINTER = "lodlink.json"
+"""The file that names the current generation."""
 MAX_TOUCHED = 50_000
 _NAMING_THEIR_OBJECT = frozenset({f"{ONTOLEX}reference", f"{OWL}sameAs", f"{DBO}wikiPageRedirects"})
 # A sentiment lexicon counts as one subject, so that loading one is a small change to the linker.
 _WORD = re.compile(f"({re.escape(BASE)}lexicon/[^/]+/word)/")
+_drafts: "weakref.WeakValueDictionary[int, Draft]" = weakref.WeakValueDictionary()
 
 
 class Generation:
@@ -33,7 +39,7 @@ class Generation:
         self._store: Store | None = None
         self._opening = threading.Lock()
         lease = os.open(folder, os.O_RDONLY)
-        weakref.finalize(self, os.close, lease)
+        weakref.finalize(self, _release, lease, folder)
         fcntl.flock(lease, fcntl.LOCK_SH)
         # A writer may have removed the folder just before the lease was granted.
         folder.stat()
@@ -64,6 +70,7 @@ class Draft:
         self.touched: set[str] | None = set()
         """The IRIs whose description changed in the default graph; None if too many or unknown."""
         self.catalogue = previous.catalogue if previous else Catalogue()
+        self.removals = Removals()
         self.discarded = False
         self._begun_ns = folder.stat().st_mtime_ns
         self._store: Store | None = None
@@ -73,10 +80,16 @@ class Draft:
     def store(self) -> Store:
         """The writable store, opened on first use."""
         if self._store is None:
-            if self.previous and not self.store_was_opened:
-                _copy_store(self.previous.folder / "store", self._working_copy)
+            if self._unchanged:
+                _copy_store(self._unchanged.folder / "store", self._working_copy)
             self._store = Store(self._working_copy)
+            _drafts[id(self._store)] = self
         return self._store
+
+    @property
+    def readable_store(self) -> Store:
+        """The store as it stands, for reading. Unlike `store`, this does not count as a change of it."""
+        return self._unchanged.store if self._unchanged else self.store
 
     @property
     def store_was_opened(self) -> bool:
@@ -104,16 +117,16 @@ class Draft:
 
     def read_store_ahead(self) -> None:
         """Bring the store into the page cache, if it fits. Random reads of a cold one are far slower."""
-        self.store.flush()
-        tables = list(self._working_copy.glob("*.sst"))
+        folder = self._unchanged.folder / "store" if self._unchanged else self._working_copy
+        tables = list(folder.glob("*.sst"))
+        memory_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         # RocksDB may be merging some of them away.
         with suppress(FileNotFoundError), Path(os.devnull).open("wb") as nowhere:
-            if sum(table.stat().st_size for table in tables) < os.sysconf("SC_PHYS_PAGES") * os.sysconf(
-                "SC_PAGE_SIZE"
-            ):
-                for table in tables:
-                    with table.open("rb") as file:
-                        shutil.copyfileobj(file, nowhere)
+            if sum(table.stat().st_size for table in tables) >= memory_bytes:
+                return
+            for table in tables:
+                with table.open("rb") as file:
+                    shutil.copyfileobj(file, nowhere)
 
     def close_store(self) -> None:
         """Give back the store's memory. Its next use opens it again."""
@@ -130,15 +143,43 @@ class Draft:
 
     def seal(self) -> None:
         """Turn the folder into that of a generation."""
-        if self.previous and not self.store_was_opened:
-            link_tree(self.previous.folder / "store", self.folder / "store")
+        previous = self.previous.folder if self.previous else None
+        if self._unchanged:
+            link_tree(self._unchanged.folder / "store", self.folder / "store")
         else:
-            merge_small_tables(self.store, self._working_copy)
+            self.store.flush()
             # A checkpoint is whole even if a caller still holds the store open.
             self.store.backup(self.folder / "store")
             self.close_store()
             shutil.rmtree(self._working_copy, ignore_errors=True)
-        self.catalogue.write(self.folder, self.previous.folder if self.previous else None)
+            self.catalogue.unmerged_tables = merge_tables(
+                self.folder / "store", previous and previous / "store", self.catalogue.unmerged_tables
+            )
+        self.removals.settle(self.folder, previous)
+        self.catalogue.erases |= not self.removals.is_listed
+        self.catalogue.write(self.folder, previous)
+
+    @property
+    def _unchanged(self) -> Generation | None:
+        """The previous generation, for as long as this write has not opened the store."""
+        return None if self.store_was_opened else self.previous
+
+
+def draft_of(store: Store) -> Draft:
+    """Return the draft whose open store this is."""
+    return _drafts[id(store)]
+
+
+def _release(lease: int, folder: Path) -> None:
+    """End a lease. The last reader of a generation that is not current removes it, deleted texts and all."""
+    os.close(lease)
+    # If a writer or another reader is in the way, that one will remove it.
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if json.loads((folder.parents[1] / POINTER).read_bytes())["generation"] > int(folder.name):
+            with locked(folder.parent), locked(folder):
+                # Renamed first, so that no reader can open a half-removed generation.
+                removed = folder.rename(folder.with_name(f"draft-{folder.name}"))
+            shutil.rmtree(removed, ignore_errors=True)
 
 
 def _copy_store(source: Path, target: Path) -> None:

@@ -1,11 +1,27 @@
-"""Adding quads to a draft's store, by the way that is faster for their number."""
+"""Add quads to a draft's store and remove them, in bounded memory however many they are."""
+
+from collections.abc import Iterable
+from itertools import islice
 
 from pyoxigraph import Quad, Store
 
 # The bulk loader takes a third of the time for each quad, but is slow to start.
 _BULK_QUADS = 2000
+_QUADS_AT_ONCE = 200_000
 
 
-def add_quads(store: Store, quads: list[Quad]) -> None:
+def add_quads(store: Store, quads: Iterable[Quad]) -> None:
     """Add quads. This is no transaction: a draft is discarded if it fails."""
-    (store.bulk_extend if len(quads) >= _BULK_QUADS else store.extend)(quads)
+    remaining = iter(quads)
+    while batch := list(islice(remaining, _QUADS_AT_ONCE)):
+        (store.bulk_extend if len(batch) >= _BULK_QUADS else store.extend)(batch)
+        del batch
+
+
+def discard_quads(store: Store, quads: Iterable[Quad]) -> None:
+    """Remove quads, without erasing them from the files. They may come from a search of the same store."""
+    for count, quad in enumerate(quads, 1):
+        store.remove(quad)
+        # RocksDB would buffer 256 MiB for each of the six orders of a quad.
+        if count % _QUADS_AT_ONCE == 0:
+            store.flush()

@@ -18,32 +18,44 @@ if TYPE_CHECKING:
 @click.argument("ids", nargs=-1)
 @kb_option
 @click.option("--all", "everything", is_flag=True, help="Act on every kept document.")
+@click.option("--collection", metavar="NAME", help="Only the documents whose ids begin with NAME/.")
 @click.option("--json", "as_json", is_flag=True, help="List as JSON Lines.")
-def command(action: str, ids: tuple[str, ...], kb: Path | None, everything: bool, as_json: bool) -> None:
+def command(
+    action: str,
+    ids: tuple[str, ...],
+    kb: Path | None,
+    everything: bool,
+    collection: str | None,
+    as_json: bool,
+) -> None:
     """List, publish, unpublish or delete kept documents.
 
     A document that `lodlink annotate --keep` stored is private until it is published.
+    Deleting one also erases its text from the knowledge base's files.
 
     \b
     Examples:
       lodlink documents
       lodlink documents publish report-1 report-2
+      lodlink documents unpublish --collection january
       lodlink documents delete --all
     """
     from lodlink.kb.kept import managing
     from lodlink.kb.sparql.engine import public_edge
     from lodlink.service import Lodlink
 
+    if action != "list" and ((ids and everything) or not (ids or everything or collection)):
+        raise click.UsageError("Give the ids of documents, --collection or --all.")
     service = Lodlink(kb)
+    service.kb.require_stored()
     if action == "list":
         generation, edge = service.kb.current(), public_edge(service.settings)
-        for entry in managing.list_documents(generation.store, private=True):
-            if not ids or entry.id in ids:
+        wanted = {managing.full_id(id, collection) for id in ids}
+        for entry in managing.iter_documents(generation.store, private=True, collection=collection):
+            if not wanted or entry.id in wanted:
                 click.echo(_line(entry._replace(iri=edge.public(entry.iri)), as_json))
         return
-    if bool(ids) == everything:
-        raise click.UsageError("Give the ids of documents, or --all.")
-    count = managing.ACTIONS[action](service.kb, ids or None)
+    count = managing.ACTIONS[action](service.kb, ids or None, collection=collection)
     click.echo(f"{action.removesuffix('e').capitalize()}ed {counted(count, 'document')}.", err=True)
 
 
