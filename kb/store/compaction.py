@@ -4,6 +4,7 @@ Every write adds a table to each column family that it changes. Oxigraph would m
 the whole family, and is closed long before it can. So they are merged here, after it has closed.
 """
 
+import os
 import time
 from pathlib import Path
 
@@ -76,6 +77,9 @@ def _in_tiers(options: Options) -> None:
     options.set_disable_auto_compactions(False)
     options.set_compaction_style(DBCompactionStyle.universal())
     options.set_level_zero_file_num_compaction_trigger(5)
+    # RocksDB merges on one thread unless it is slowing writes down, and there are none here.
+    options.set_level_zero_slowdown_writes_trigger(5)
+    options.increase_parallelism((os.cpu_count() or 1) + 1)
 
 
 def _gather_tiny_tables(family: Rdict) -> None:
