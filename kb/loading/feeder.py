@@ -30,10 +30,19 @@ class Feeder:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure is None:
+            self.flush()
+        elif self._run:
+            self._run.end(abandon=True)
+
+    def flush(self) -> None:
+        """Return once all lines so far are in the store."""
         if self._run:
-            self._run.end(abandon=failure is not None)
-        if failure is None and (self._plain or self._with_blank_nodes):
+            run, self._run = self._run, None
+            run.end()
+        if self._plain or self._with_blank_nodes:
             self._draft.store.extend(to_quads(self._plain + self._with_blank_nodes))
+            self._plain, self._with_blank_nodes = [], []
 
     def add(self, lines: Lines) -> None:
         """Queue lines."""

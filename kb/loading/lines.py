@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, islice
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import numpy.typing as npt
 from pyoxigraph import Quad, RdfFormat, Store, parse, serialize
 from xxhash import xxh3_64_intdigest
+
+from lodlink.core.rdf_syntax import chunks
 
 Lines = list[bytes]
 """Lines without their line ends."""
@@ -42,6 +44,11 @@ def to_lines(statements: Iterable[Any]) -> Lines:
 def to_blocks(statements: Iterable[Any]) -> Iterator[Lines]:
     """Spell any number of statements, a block at a time."""
     return map(to_lines, batches(statements))
+
+
+def read_blocks(stream: BinaryIO) -> Iterator[Lines]:
+    """Read back what `join` gave, a block at a time."""
+    return (chunk.split(b"\n")[:-1] for chunk in chunks(stream))
 
 
 def to_quads(lines: Lines) -> Iterator[Quad]:

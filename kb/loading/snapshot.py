@@ -1,4 +1,4 @@
-"""What one source gave: its lines, compressed, and their sorted hashes for quick tests of membership."""
+"""A snapshot of what one source gave: its lines, compressed, and their sorted hashes for quick look-ups."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,8 +9,7 @@ import numpy as np
 from xopen import xopen
 
 from lodlink.core.files import open_binary
-from lodlink.core.rdf_syntax import chunks
-from lodlink.kb.loading.lines import HASH, Hashes, Lines, join
+from lodlink.kb.loading.lines import HASH, Hashes, Lines, join, read_blocks
 
 _MAPPED_FROM_BYTES = 1 << 20
 _SLICE = 1 << 22
@@ -18,7 +17,7 @@ _SLICE = 1 << 22
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The two files of a snapshot, which never change once written."""
+    """The files of a snapshot, which never change once written."""
 
     folder: Path
     digest: str
@@ -31,17 +30,31 @@ class Snapshot:
     def hashes_path(self) -> Path:
         return self.folder / f"{self.digest}.hashes"
 
+    @property
+    def deleted_path(self) -> Path:
+        """The hashes of lines that the source gave too, but that were deleted before it was exported."""
+        return self.folder / f"{self.digest}.deleted"
+
     def blocks(self) -> Iterator[Lines]:
         """Yield the lines, a block at a time."""
         with open_binary(self.lines_path) as stream:
-            for chunk in chunks(stream):
-                yield chunk.split(b"\n")[:-1]
+            yield from read_blocks(stream)
 
     def hashes(self) -> Hashes:
         """Return the sorted, distinct hashes of the lines."""
         if self.hashes_path.stat().st_size < _MAPPED_FROM_BYTES:
             return np.frombuffer(self.hashes_path.read_bytes(), HASH)
         return np.asarray(np.memmap(self.hashes_path, HASH, "r"))
+
+
+def read_hashes(path: Path) -> Hashes:
+    """Return the hashes in a file that need not exist."""
+    return np.fromfile(path, HASH) if path.exists() else np.empty(0, HASH)
+
+
+def write_hashes(path: Path, hashes: Hashes) -> None:
+    path.parent.mkdir(exist_ok=True)
+    hashes.tofile(path)
 
 
 def tables_of(snapshots: Iterable[Snapshot]) -> list[Hashes]:

@@ -1,6 +1,7 @@
 """Add, replace and drop sources. A triple stays while a source gives it, or if it was written directly."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Triple
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
 
 from lodlink.core.errors import NotFoundError
 from lodlink.core.memory import release_memory
@@ -25,63 +26,134 @@ from lodlink.kb.loading.lines import (
     to_blocks,
     to_quads,
 )
-from lodlink.kb.loading.snapshot import Snapshot, SnapshotWriter, tables_of
+from lodlink.kb.loading.snapshot import Snapshot, SnapshotWriter, read_hashes, tables_of, write_hashes
 from lodlink.kb.store.catalogue import CLAIMED, Source, records_folder
 from lodlink.kb.store.generation import Draft, Generation
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 
 # Compaction rewrites the whole store, so it pays only after a change of some size.
 _COMPACT_FROM_LINES = 200_000
+_CLAIMS = f"{CLAIMED}.hashes"
+# The catalogue carries every file with this stem over to the next generation.
+_LOADED_EXPORTS = f"{CLAIMED}.exports"
 _notices = logging.getLogger("lodlink")
 
 
 class Change:
-    """The sources that one write adds, replaces or drops."""
+    """The sources that one write adds, replaces or drops.
+
+    What an update deleted of a source stays deleted when that source is put again, unless `undelete` is set.
+    """
 
     def __init__(self, draft: Draft, feeder: Feeder) -> None:
         self.sources = draft.catalogue.sources
+        self.scratch = draft.folder
+        """A folder for temporary files."""
+        self.starts_empty = draft.previous is None
+        self.has_documents = False
+        """Whether this change has added kept documents."""
         self.removed = 0
         self.restored = 0
+        self.left_deleted = 0
         self._draft = draft
         self._feeder = feeder
         self._old = _previous_snapshots(draft)
         self._snapshots = dict(self._old)
         self._counts = {source.digest: source.triples for source in self.sources.values()}
-        self._claimed = [_read_claims(draft)]
+        self._claimed = [_read_hashes(draft, _CLAIMS)]
+        self._deleted: dict[str, list[Hashes]] = defaultdict(list)
         # After direct writes, only the store itself knows what it holds.
         self._updated = draft.previous if draft.catalogue.updated else None
 
-    def put(self, source: Source, blocks: Iterable[Lines], overlapping: Container[str] = ()) -> Source:
+    def put(
+        self,
+        source: Source,
+        blocks: Iterable[Lines],
+        overlapping: Container[str] = (),
+        undelete: bool = False,
+    ) -> Source:
         """Make a source give these lines, in place of any that it gave. Known content is not read again.
 
         `overlapping` names kinds of source that give many of the same lines, which need not be stored twice.
         """
         replaced = self.sources.get(source.name)
         if self._updated and source.digest in self._old:
-            self._refill(self._old[source.digest])
+            for lines in self._old[source.digest].blocks():
+                self._put_back(self._not_yet_stored(lines, hashes_of(lines)), undelete)
         if replaced and replaced.digest == source.digest:
             return replaced
         if source.digest not in self._snapshots:
             others = self.sources.values() if overlapping else ()
             alike = [other for other in others if other.kind in overlapping]
-            self._snapshot(source.digest, blocks, [replaced, *alike] if replaced else alike)
+            given_before = self._given_before(replaced) if replaced and not undelete else []
+            self._read_in(source.digest, blocks, [replaced, *alike] if replaced else alike, given_before)
         self.sources[source.name] = replace(source, triples=self._counts[source.digest])
         return self.sources[source.name]
 
-    def put_directly(self, lines: Lines) -> None:
+    def review(self, source: Source, blocks: Iterable[Lines], undelete: bool) -> int:
+        """Compare a source with another version of it, and count the lines that only that version has.
+
+        Lines that both have are put back as by `put`.
+        """
+        table, only_there = self.snapshot_of(source).hashes(), 0
+        for lines in blocks:
+            hashes = hashes_of(lines)
+            shared = find_in([table], hashes)
+            only_there += int((~shared).sum())
+            if self._updated and source.digest in self._old:
+                self._put_back(self._not_yet_stored(select(lines, shared), hashes[shared]), undelete)
+        return only_there
+
+    def put_directly(self, lines: Lines, undelete: bool) -> None:
         """Add lines that belong to no source, as a SPARQL update would."""
-        if lines:
+        if lines and undelete:
             self._draft.catalogue.edited = self._draft.catalogue.updated = True
             self._claimed.append(hashes_of(lines))
-            missing = select(lines, ~_stored(self._draft.previous, lines))
-            self.restored += len(missing)
-            self._add(missing)
+        self._put_back(select(lines, ~_stored(self._draft.previous, lines)), undelete)
+
+    def put_documents(self, lines: Lines) -> None:
+        """Add lines of the kept documents' graphs."""
+        if lines:
+            self._draft.catalogue.edited = self.has_documents = True
+            self._feeder.add(lines)
+
+    def note_deleted(self, source: Source, hashes: Hashes) -> None:
+        """Remember lines that updates deleted from a source before it was exported."""
+        self._draft.catalogue.edited = self._draft.catalogue.updated = True
+        self._deleted[source.digest].append(hashes)
+
+    def note_export(self, digest: int) -> bool:
+        """Remember that an export is being loaded, and tell whether it is for the first time."""
+        known = _read_hashes(self._draft, _LOADED_EXPORTS)
+        if digest in known.tolist():
+            return False
+        _write_hashes(self._draft, _LOADED_EXPORTS, np.append(known, np.array([digest], HASH)))
+        return True
+
+    def snapshot_of(self, source: Source) -> Snapshot:
+        return self._snapshots[source.digest]
+
+    def latest_store(self) -> Store:
+        """Return a store to read that has the kept documents as they now are."""
+        previous = self._draft.previous
+        return previous.store if previous and not self.has_documents else self.writable_store()
+
+    def writable_store(self) -> Store:
+        """Return the draft's store, with all that was put so far."""
+        self._feeder.flush()
+        return self._draft.store
 
     def put_graph(self, name: NamedNode) -> None:
         """Add a named graph, which may stay empty."""
         if not (self._draft.previous and self._draft.previous.store.contains_named_graph(name)):
             self._draft.catalogue.edited = self._draft.catalogue.updated = True
             self._draft.store.add_graph(name)
+
+    def save_deleted(self) -> None:
+        """Store what `note_deleted` was told."""
+        for digest, parts in self._deleted.items():
+            path = Snapshot(records_folder(self._draft.folder), digest).deleted_path
+            write_hashes(path, distinct(np.concatenate([_read_hashes(self._draft, path.name), *parts])))
 
     def remove_stale(self) -> None:
         """Remove what only the sources that are gone gave."""
@@ -100,9 +172,17 @@ class Change:
                 self._draft.touch(to_quads(stale))
                 _remove(self._draft, stale)
                 self.removed += len(stale)
-        _write_claims(self._draft, claimed[find_in(kept, claimed)])
+        _write_hashes(self._draft, _CLAIMS, claimed[find_in(kept, claimed)])
 
-    def _snapshot(self, digest: str, blocks: Iterable[Lines], alike: list[Source]) -> None:
+    def _given_before(self, source: Source) -> list[Hashes]:
+        """Return tables of the lines that a source gave, if updates may have deleted some."""
+        snapshot = self._old.get(source.digest)
+        return [snapshot.hashes(), read_hashes(snapshot.deleted_path)] if snapshot and self._updated else []
+
+    def _read_in(
+        self, digest: str, blocks: Iterable[Lines], alike: list[Source], given_before: list[Hashes]
+    ) -> None:
+        """Write a new snapshot, and add its lines to the store. It has those of `alike` already."""
         certain = (each.digest for each in alike if not (self._updated and each.digest in self._old))
         stored = tables_of(self._snapshots[digest] for digest in certain)
         snapshot = Snapshot(records_folder(self._draft.folder), digest)
@@ -112,16 +192,22 @@ class Change:
                 writer.write(lines, hashes)
                 unknown = ~find_in(stored, hashes)
                 lines = select(lines, unknown)
-                self._add(self._not_yet_stored(lines, hashes[unknown]) if self._updated else lines)
+                if self._updated:
+                    lines = self._not_yet_stored(lines, hashes[unknown])
+                if given_before:
+                    deleted = find_in(given_before, hashes_of(lines))
+                    self.left_deleted += int(deleted.sum())
+                    lines = select(lines, ~deleted)
+                self._add(lines)
         self._snapshots[digest] = snapshot
         self._counts[digest] = writer.count
 
-    def _refill(self, snapshot: Snapshot) -> None:
-        """Put back what updates have deleted of a source."""
-        for lines in snapshot.blocks():
-            missing = self._not_yet_stored(lines, hashes_of(lines))
+    def _put_back(self, missing: Lines, undelete: bool) -> None:
+        if undelete:
             self.restored += len(missing)
             self._add(missing)
+        else:
+            self.left_deleted += len(missing)
 
     def _not_yet_stored(self, lines: Lines, hashes: Hashes) -> Lines:
         stored = _stored(self._updated, lines)
@@ -151,6 +237,7 @@ def changing(draft: Draft) -> Iterator[Change]:
         change = Change(draft, feeder)
         yield change
     change.remove_stale()
+    change.save_deleted()
     size = sum(source.triples for source in change.sources.values())
     if feeder.count + change.removed >= max(_COMPACT_FROM_LINES, size // 10):
         _notices.info("Compacting the store")
@@ -166,7 +253,7 @@ def claim(draft: Draft, statements: Iterable[Quad] | Iterable[Triple]) -> None:
     given = tables_of(_previous_snapshots(draft).values())
     claimed = [hashes[find_in(given, hashes)] for hashes in map(hashes_of, to_blocks(statements))]
     if any(map(len, claimed)):
-        _write_claims(draft, distinct(np.concatenate([_read_claims(draft), *claimed])))
+        _write_hashes(draft, _CLAIMS, distinct(np.concatenate([_read_hashes(draft, _CLAIMS), *claimed])))
 
 
 def drop(kb: KnowledgeBase, names: Iterable[str]) -> list[Source]:
@@ -215,16 +302,16 @@ def _previous_snapshots(draft: Draft) -> dict[str, Snapshot]:
 
 def read_claims(generation_folder: Path) -> Hashes:
     """Return the hashes of the triples that a source gave and an update inserted too."""
-    snapshot = Snapshot(records_folder(generation_folder), CLAIMED)
-    return np.array(snapshot.hashes()) if snapshot.hashes_path.exists() else np.empty(0, HASH)
+    return read_hashes(records_folder(generation_folder) / _CLAIMS)
 
 
-def _read_claims(draft: Draft) -> Hashes:
-    rewritten = Snapshot(records_folder(draft.folder), CLAIMED).hashes_path.exists()
-    return read_claims(draft.previous.folder if draft.previous and not rewritten else draft.folder)
+def _read_hashes(draft: Draft, name: str) -> Hashes:
+    """Read a file of hashes as the draft has written it, or else as the previous generation has it."""
+    path = records_folder(draft.folder) / name
+    if draft.previous and not path.exists():
+        path = records_folder(draft.previous.folder) / name
+    return read_hashes(path)
 
 
-def _write_claims(draft: Draft, claims: Hashes) -> None:
-    snapshot = Snapshot(records_folder(draft.folder), CLAIMED)
-    snapshot.folder.mkdir(exist_ok=True)
-    snapshot.hashes_path.write_bytes(claims.tobytes())
+def _write_hashes(draft: Draft, name: str, hashes: Hashes) -> None:
+    write_hashes(records_folder(draft.folder) / name, hashes)

@@ -31,7 +31,7 @@ LINKS = frozenset({ANCHOR_TEXT, PAGE_LINK})
 
 _BETWEEN_ENTITIES = frozenset({SAME_AS, REDIRECT, DISAMBIGUATES, PAGE_LINK})
 _RESOURCE = re.compile(rb"<http://(?:[a-z_-]+\.)?dbpedia\.org/resource/")
-_NOT_AN_ARTICLE = re.compile(rb"<http://[^/]+/resource/(?:Category|File|Template|Kategorie|Datei):")
+NOT_AN_ARTICLE = re.compile(rb"<http://[^/]+/resource/(?:Category|File|Template|Kategorie|Datei):")
 _SCHEMA_TYPE = re.compile(f"<(?:{RDF}|{RDFS}|{OWL}(?!Thing|NamedIndividual))".encode())
 _ENGLISH = f"<{DBR}".encode()
 _REDIRECT_HOPS = 4
@@ -48,6 +48,10 @@ class Subset:
     """Keep this many, the most linked first."""
     classes: Sequence[str] = ()
     """Keep only members of these classes or their subclasses, such as `Person` or `dbo:City`."""
+
+    def __post_init__(self) -> None:
+        if self.top is not None and self.top < 1:
+            raise InputError("--top must be at least 1")
 
     def __bool__(self) -> bool:
         return self.top is not None or bool(self.classes)
@@ -211,7 +215,7 @@ class Survey:
 
 
 def _articles(iris: Iterable[bytes]) -> Hashes:
-    return hashes_of([iri for iri in iris if not _NOT_AN_ARTICLE.match(iri)])
+    return hashes_of([iri for iri in iris if not NOT_AN_ARTICLE.match(iri)])
 
 
 def _joined(parts: list[Hashes]) -> Hashes:

@@ -1,4 +1,4 @@
-"""Try a request again, more and more slowly, while its failure may pass."""
+"""Retry a request after a transient error, with ever longer pauses."""
 
 import logging
 import time

@@ -10,7 +10,7 @@ from pyoxigraph import Literal
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from lodlink.core.errors import RemoteError
+from lodlink.core.errors import InputError, RemoteError
 from lodlink.core.rdf_syntax import one_line
 from lodlink.kb.remote.backoff import (
     TRANSIENT_STATUSES,
@@ -32,6 +32,8 @@ class Endpoint:
 
     def __init__(self, url: str, graphs: Sequence[str] = (), page_rows: int = PAGE_ROWS) -> None:
         check_address(url)
+        if page_rows < 2:
+            raise InputError("--page-size must be at least 2")
         self.url = url
         self.graphs = graphs
         self.page_rows = page_rows

@@ -61,6 +61,7 @@ class Fetch:
         kb: KnowledgeBase,
         subset: Subset | None = None,
         readers: Sequence[Reader] = (),
+        starter: bool | None = None,
         progress: bool = False,
     ) -> LoadReport:
         """Download and load. Sources are named by kind, so another release or subset replaces this one."""
@@ -69,7 +70,15 @@ class Fetch:
         languages = {each.path: each.wanted.language for each in self.downloads}
         try:
             return load(
-                kb, names, language=languages, readers=readers, subset=subset, progress=progress, names=names
+                kb,
+                names,
+                language=languages,
+                readers=readers,
+                subset=subset,
+                starter=starter,
+                pin_starter=True,
+                progress=progress,
+                names=names,
             )
         except InputError as error:
             # Without a checksum, damage shows only now, and the file must not pass for a finished download.

@@ -38,11 +38,14 @@ def pull(
     seeds: Sequence[str] = (),
     depth: int = 1,
     languages: Sequence[str] = (),
+    starter: bool | None = None,
     progress: bool = False,
 ) -> LoadReport:
     """Load the subset as one source. Pulling the same subset again replaces it."""
     if not classes and not seeds:
         raise InputError("Say what to pull, with --class or --seed")
+    if depth < 0:
+        raise InputError("--depth must be at least 0")
     kinds = sorted({_iri(class_iri(name)) for name in classes})
     starts = sorted({_seed(seed) for seed in seeds})
     tags = sorted(set(map(language_tag, languages)))
@@ -57,7 +60,8 @@ def pull(
                 output.write(join(sorted(to_lines(triples))))
         if puller.invalid:
             _notices.warning("Skipped %d triples that are not valid RDF", puller.invalid)
-        return load(kb, [path], progress=progress, names={path: f"{endpoint.url} {' '.join(choice)}"})
+        names = {path: f"{endpoint.url} {' '.join(choice)}"}
+        return load(kb, [path], starter=starter, pin_starter=True, progress=progress, names=names)
 
 
 def _seed(name: str) -> str:
@@ -117,7 +121,7 @@ class _Puller:
             described |= members
 
     def _subclasses(self, kind: str) -> tuple[set[str], list[Triple]]:
-        """Return a class with its subclasses, DBpedia's and the endpoint's, and what the endpoint says so."""
+        """Return a class with its subclasses, DBpedia's and the endpoint's, and the latter's triples."""
         found = frontier = {kind} | {known for known in CLASSES if kind in ancestors(known)}
         hierarchy: list[Triple] = []
         while frontier:

@@ -23,8 +23,8 @@ def command(names: tuple[str, ...], kb: Path | None) -> None:
       lodlink drop dumps/de/
       lodlink drop starter
     """
-    from lodlink.kb.loading.sources import drop
     from lodlink.service import Lodlink
+    from lodlink.sources import drop
 
     for source in drop(Lodlink(kb).kb, names):
         click.echo(f"Dropped {source.name} ({counted(source.triples, 'triple')})")

@@ -26,16 +26,15 @@ def command(file: Path | None, output: Path | None, kb: Path | None) -> None:
     """
     if file and output:
         raise click.UsageError("Give FILE or --output, not both.")
-    from lodlink.kb.export import export, export_file, is_partial
+    from lodlink.kb.export import is_partial
     from lodlink.service import Lodlink
+    from lodlink.sources import export
 
-    knowledge_base, path = Lodlink(kb).kb, file or output
-    if knowledge_base.is_starter:
-        click.echo(f"Nothing is loaded in {knowledge_base.folder}; exporting the starter.", err=True)
+    path = file or output
     if path is None or str(path) == "-":
-        export(knowledge_base.current(), sys.stdout.buffer)
+        export(Lodlink(kb).kb, sys.stdout.buffer)
         return
-    export_file(knowledge_base.current(), path)
+    export(Lodlink(kb).kb, path)
     if is_partial(path):
         click.echo(f"{path} holds the default graph alone; for a full backup, name it .nq", err=True)
     else:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lodlink.cli.load import show_report
+from lodlink.cli.load import starter_option
 from lodlink.cli.options import comma_list, kb_option, subset_options
 
 
@@ -18,7 +18,7 @@ from lodlink.cli.options import comma_list, kb_option, subset_options
     "--without", **comma_list("NAME"), help="Leave out a file, such as page-links, or `all` but extras."
 )
 @click.option("--release", help="2016-10 (the default), or a Databus date such as 2022.12.01.")
-@click.option("--mirror", envvar="LODLINK_MIRROR", metavar="URL", help="A server laid out like DBpedia's.")
+@click.option("--mirror", metavar="URL", help="A server laid out like DBpedia's. Default: LODLINK_MIRROR.")
 @click.option(
     "--table", type=click.Path(dir_okay=False, path_type=Path), help="TOML that overrides addresses."
 )
@@ -27,6 +27,7 @@ from lodlink.cli.options import comma_list, kb_option, subset_options
     "--downloads", type=click.Path(file_okay=False, path_type=Path), help="Default: your cache folder."
 )
 @click.option("--dry-run", is_flag=True, help="Say what would be downloaded, and stop.")
+@starter_option
 @kb_option
 def command(
     languages: tuple[str, ...],
@@ -40,6 +41,7 @@ def command(
     show_table: bool,
     downloads: Path | None,
     dry_run: bool,
+    starter: bool | None,
     kb: Path | None,
 ) -> None:
     """Download DBpedia's dumps and Spotlight's wikistats, and load them.
@@ -53,16 +55,17 @@ def command(
       lodlink fetch --without all --with sentimerge
       lodlink fetch --release 2022.12.01 --dry-run
     """
-    from lodlink.kb.loading.subset import Subset
-    from lodlink.kb.remote.fetch import Fetch
-    from lodlink.kb.remote.table import AddressTable, built_in_table
-    from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
+    from lodlink.kb.remote.table import built_in_table
     from lodlink.service import Lodlink
+    from lodlink.sources import fetch
 
     if show_table:
         click.echo(built_in_table(), nl=False)
         return
-    fetch = Fetch(AddressTable(table, mirror, release).pick(languages or ["en"], extras, without), downloads)
-    click.echo(fetch.describe())
+    report = fetch(
+        Lodlink(kb).kb, languages=languages, top=top, classes=classes, extras=extras, without=without,
+        release=release, mirror=mirror, table=table, downloads=downloads, dry_run=dry_run, starter=starter,
+        progress=True, announce=click.echo,
+    )  # fmt: skip
     if not dry_run:
-        show_report(fetch.load(Lodlink(kb).kb, Subset(top, classes), [LEXICON_READER], progress=True))
+        click.echo(report)

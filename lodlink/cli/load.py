@@ -1,33 +1,16 @@
 """`lodlink load`: add files to the knowledge base."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lodlink.cli.options import kb_option, subset_options
-from lodlink.core.wording import counted
 
-if TYPE_CHECKING:
-    from lodlink.kb.loading.load import LoadReport
-
-
-def show_report(report: "LoadReport") -> None:
-    """Sum a load up in one line."""
-    parts = []
-    if report.loaded:
-        parts.append(
-            f"Loaded {counted(report.triples, 'triple')} from {counted(len(report.loaded), 'source')}"
-        )
-    if report.restored:
-        parts.append(f"restored {counted(report.restored, 'triple')}")
-    if report.removed:
-        parts.append(f"removed {counted(report.removed, 'old triple')}")
-    if report.bad_lines:
-        parts.append(f"skipped {counted(report.bad_lines, 'bad line')}")
-    if report.unchanged:
-        parts.append(f"{counted(len(report.unchanged), 'source')} unchanged")
-    click.echo(f"{'; '.join(parts).capitalize() or 'Nothing changed'}.")
+starter_option = click.option(
+    "--starter/--no-starter",
+    default=None,
+    help="Add the built-in entities for good, or do without. Default: they stay until DBpedia is loaded.",
+)
 
 
 @click.command("load")
@@ -36,14 +19,22 @@ def show_report(report: "LoadReport") -> None:
     "--language", metavar="TAG", help="Language of wikistats or a lexicon that does not state its own."
 )
 @subset_options
-@click.option("--starter", is_flag=True, help="Add the built-in starter entities too.")
+@starter_option
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Let the files win: an export's texts take kept ids, and triples that updates deleted come back.",
+)
+@click.option("--collection", metavar="NAME", help="Keep an export's documents under NAME/ID.")
 @kb_option
 def command(
     paths: tuple[Path, ...],
     language: str | None,
     top: int | None,
     classes: tuple[str, ...],
-    starter: bool,
+    starter: bool | None,
+    replace: bool,
+    collection: str | None,
     kb: Path | None,
 ) -> None:
     """Add RDF, DBpedia dumps, wikistats, a lexicon or an export.
@@ -54,14 +45,18 @@ def command(
     \b
     Examples:
       lodlink load my-entities.ttl
-      lodlink load --starter my-entities.ttl
+      lodlink load --no-starter my-entities.ttl
+      lodlink load --collection 2025 backup.nq.zst
       lodlink load --top 500000 dumps/
       lodlink load --class Person --class Organisation dumps/
     """
     if not paths and not starter:
         raise click.UsageError("Name a file or folder to load.")
-    from lodlink.kb.loading.subset import Subset
     from lodlink.service import Lodlink
+    from lodlink.sources import load
 
-    subset = Subset(top, classes)
-    show_report(Lodlink(kb).load(paths, language=language, subset=subset, starter=starter, progress=True))
+    report = load(
+        Lodlink(kb).kb, paths, language=language, top=top, classes=classes, starter=starter,
+        replace=replace, collection=collection, progress=True,
+    )  # fmt: skip
+    click.echo(report)

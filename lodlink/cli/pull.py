@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lodlink.cli.load import show_report
+from lodlink.cli.load import starter_option
 from lodlink.cli.options import class_option, comma_list, kb_option
 
 
@@ -18,6 +18,7 @@ from lodlink.cli.options import class_option, comma_list, kb_option
 @click.option(
     "--page-size", type=click.IntRange(2), default=10_000, show_default=True, help="Rows a request."
 )
+@starter_option
 @kb_option
 def command(
     endpoint: str,
@@ -27,6 +28,7 @@ def command(
     languages: tuple[str, ...],
     graphs: tuple[str, ...],
     page_size: int,
+    starter: bool | None,
     kb: Path | None,
 ) -> None:
     """Load classes, or seed entities and their neighbours, from a SPARQL endpoint.
@@ -38,11 +40,11 @@ def command(
       lodlink pull https://dbpedia.org/sparql --class SoccerClub --language en
       lodlink pull http://localhost:8890/sparql --seed Berlin --seed dbr:Paris --depth 2
     """
-    from lodlink.kb.remote.endpoint import Endpoint
-    from lodlink.kb.remote.pull import pull
     from lodlink.service import Lodlink
+    from lodlink.sources import pull
 
-    source, target = Endpoint(endpoint, graphs, page_size), Lodlink(kb).kb
-    show_report(
-        pull(target, source, classes=classes, seeds=seeds, depth=depth, languages=languages, progress=True)
-    )
+    report = pull(
+        Lodlink(kb).kb, endpoint, classes=classes, seeds=seeds, depth=depth, languages=languages,
+        graphs=graphs, page_size=page_size, starter=starter, progress=True,
+    )  # fmt: skip
+    click.echo(report)

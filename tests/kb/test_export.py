@@ -1,7 +1,7 @@
 import pytest
 from pyoxigraph import Literal, NamedNode, Triple
 
-from lodlink.core.errors import InputError
+from lodlink.core.errors import ConflictError, InputError
 from lodlink.kb.export import export_file
 from lodlink.kb.kept import managing
 from lodlink.kb.loading.load import load
@@ -11,6 +11,7 @@ from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import DBR
 from tests.kb.keeping import keep_triples
+from tests.kb.loading import load_alone
 from tests.kb.stores import EX, content, fact, names
 from tests.kb.test_sources import delete, insert
 
@@ -23,7 +24,7 @@ def used(kb, write):
         "b.trig": f'{fact("shared")} <{EX}g> {{ [] <{EX}p> "# not a comment" }}',
         "pairs.tsv": f"Paris\t{DBR}Paris\t4\n",
     }
-    load(kb, [write(name, text) for name, text in files.items()])
+    load_alone(kb, [write(name, text) for name, text in files.items()])
     insert(kb, fact("claimed"))
     delete(kb, fact("deleted"))
     with kb.write() as draft:
@@ -58,28 +59,46 @@ def test_an_export_restores_everything_and_sources_stay_sources(used, other, tmp
 
 
 def test_an_export_of_loaded_files_alone_restores_them(kb, other, write, tmp_path):
-    load(kb, [write("a.nt", fact("a")), write("copy.nt", fact("a")), write("empty.nt", "")])
+    load_alone(kb, [write("a.nt", fact("a")), write("copy.nt", fact("a")), write("empty.nt", "")])
     export_file(kb.current(), tmp_path / "backup")
-    load(other, [tmp_path / "backup"])
+    load_alone(other, [tmp_path / "backup"])
     assert (content(other), names(other)) == ({fact("a")}, ["a.nt", "copy.nt", "empty.nt"])
 
 
 def test_an_export_brings_back_what_was_deleted_since(kb, write, tmp_path):
-    load(kb, [write("a.nt", fact("a") + fact("b"))])
+    load_alone(kb, [write("a.nt", fact("a") + fact("b"))])
     export_file(kb.current(), tmp_path / "backup.nq")
     delete(kb, fact("a"))
-    load(kb, [tmp_path / "backup.nq"])
+    load_alone(kb, [tmp_path / "backup.nq"])
     assert content(kb) == {fact("a"), fact("b")}
 
 
-def test_an_export_neither_mixes_into_a_kept_document_nor_publishes_it_again(used, tmp_path):
-    export_file(used.current(), tmp_path / "backup.nq")
-    iri = mint("document", "public")
-    keep_triples(used, {iri: [Triple(NamedNode(iri + "#part"), NamedNode(EX + "p"), Literal("newer"))]})
-    expected = content(used)
-    managing.delete(used, ["private"])
-    load(used, [tmp_path / "backup.nq"])
-    assert content(used) == expected
+@pytest.mark.parametrize("name", ["a.nt", "link.nq", "kb/generations/1/x.nq", "kb/lodlink.json", "kb/token"])
+def test_an_export_never_overwrites_a_source_or_the_knowledge_base(kb, write, tmp_path, name):
+    load_alone(kb, [write("a.nt", fact("a"))])
+    (tmp_path / "link.nq").symlink_to(tmp_path / "a.nt")
+    with pytest.raises(ConflictError, match=r"sources|part of the knowledge base"):
+        export_file(kb.current(), tmp_path / name)
+    assert (tmp_path / "a.nt").read_text() == fact("a") and content(kb) == {fact("a")}
+
+
+def test_an_old_export_does_not_undo_the_load_of_an_edited_file(kb, write, tmp_path, caplog):
+    load_alone(kb, [write("a.nt", fact("old"))])
+    export_file(kb.current(), tmp_path / "backup.nq")
+    load(kb, [write("a.nt", fact("new"))])
+    load(kb, [tmp_path / "backup.nq"])
+    assert content(kb) == {fact("new")} and "--replace" in caplog.text
+    load(kb, [tmp_path / "backup.nq"], replace=True)
+    assert content(kb) == {fact("old")}
+
+
+def test_a_later_export_brings_a_copy_up_to_date(kb, other, write, tmp_path):
+    load_alone(other, [write("a.nt", fact("old"))])
+    load_alone(kb, [write("a.nt", fact("new"))])
+    export_file(kb.current(), path := tmp_path / "later.nq")
+    path.write_text(path.read_text().replace('"loaded": "2', '"loaded": "3'))
+    load(other, [path])
+    assert content(other) == {fact("new")}
 
 
 @pytest.mark.parametrize(
@@ -102,5 +121,5 @@ def test_a_damaged_export_is_refused(used, other, tmp_path, damage, message):
 
 def test_a_triple_syntax_gets_the_default_graph_and_no_documents(used, other, tmp_path):
     export_file(used.current(), tmp_path / "part.ttl")
-    load(other, [tmp_path / "part.ttl"])
+    load_alone(other, [tmp_path / "part.ttl"])
     assert fact("a") in content(other) and not any("document" in line for line in content(other))

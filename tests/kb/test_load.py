@@ -13,6 +13,7 @@ from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import DBO, DBR
+from tests.kb.loading import load_alone
 from tests.kb.stores import EX, content, fact, labelled, link, names, rows, senses
 
 TWO = fact("a", "é") + fact("b", "_:not blank")
@@ -23,14 +24,14 @@ TWO = fact("a", "é") + fact("b", "_:not blank")
 def test_every_syntax_is_told_by_its_content(kb, write, format, name):
     triples = [quad.triple for quad in parse(TWO, RdfFormat.N_TRIPLES)]
     text = serialize(triples, format=RdfFormat.from_extension(format), prefixes={"ex": EX})
-    load(kb, [write(name, gzip.compress(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")))])
+    load_alone(kb, [write(name, gzip.compress(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")))])
     assert content(kb) == set(TWO.splitlines(True))
 
 
 @pytest.mark.parametrize("name", ["dump.ttl", "dump.nt"])
 def test_bad_lines_are_skipped_and_reported(kb, write, caplog, name):
     path = write(name, fact("a") + fact("b\ufffd") + fact("c") + fact("d", "cut \\u here") + fact("e"))
-    report = load(kb, [path])
+    report = load_alone(kb, [path])
     assert (report.triples, report.bad_lines) == (3, 2)
     assert [message.partition(": ")[0] for message in caplog.messages] == [
         f"{path}, line 2, skipped",
@@ -56,7 +57,7 @@ def test_a_bad_line_costs_no_other_line(kb, write, caplog, monkeypatch, bad, pla
     monkeypatch.setattr(syntax, "_CHUNK_BYTES", 1000)
     lines = [fact(number) for number in range(100)]
     text = "".join([*lines[:place], bad + "\n", *lines[place:]])
-    assert load(kb, [write("dump.ttl", text.encode(errors="surrogateescape"))]).bad_lines == 1
+    assert load_alone(kb, [write("dump.ttl", text.encode(errors="surrogateescape"))]).bad_lines == 1
     assert f"line {place + 1}, skipped" in caplog.text
     assert content(kb) == set(lines)
 
@@ -72,7 +73,7 @@ def test_a_bad_line_costs_no_other_line(kb, write, caplog, monkeypatch, bad, pla
 def test_turtle_that_begins_like_a_dump_is_read_whole(kb, write, monkeypatch, turtle, count):
     monkeypatch.setattr(syntax, "_CHUNK_BYTES", 1)
     text = f'_:b <{EX}p> "first" .\n' + "".join(map(fact, range(10))) + turtle
-    report = load(kb, [write("own.ttl", text)])
+    report = load_alone(kb, [write("own.ttl", text)])
     assert (report.triples, report.bad_lines) == (11 + count, 0)
     assert rows(kb, "SELECT ?o { ex:s ex:p/ex:p ?o }") == [("first",)]
 
@@ -93,16 +94,16 @@ def test_turtle_that_begins_like_a_dump_is_read_whole(kb, write, monkeypatch, tu
     ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
 )
 def test_a_bad_file_stops_the_whole_load(kb, write, name, data, message):
-    load(kb, [write("first.nt", fact("first"))])
+    load_alone(kb, [write("first.nt", fact("first"))])
     with pytest.raises(InputError, match=message):
-        load(kb, [write("good.nt", fact("good")), write(name, data)])
+        load_alone(kb, [write("good.nt", fact("good")), write(name, data)])
     assert content(kb) == {fact("first")}
 
 
 def test_a_relative_iri_is_turtle_in_a_small_file_and_a_bad_line_deep_in_a_dump(kb, write):
     relative = f"<{EX}s> <{EX}p> <www.example.org> .\n"
-    assert load(kb, [write("own.ttl", fact("a") + relative)]).triples == 2
-    assert load(kb, [write("dump.ttl", "".join(map(fact, range(300))) + relative)]).bad_lines == 1
+    assert load_alone(kb, [write("own.ttl", fact("a") + relative)]).triples == 2
+    assert load_alone(kb, [write("dump.ttl", "".join(map(fact, range(300))) + relative)]).bad_lines == 1
 
 
 def test_a_folder_is_searched_for_what_can_be_loaded(kb, write, tmp_path):
@@ -110,11 +111,11 @@ def test_a_folder_is_searched_for_what_can_be_loaded(kb, write, tmp_path):
     write("in/README.md", "Some dumps.")
     write("in/_checksums.md5", "0" * 32 + "  a.nt\n")
     write("in/backup.nq", "# lodlink export, format 1\n" + fact("old") + "# end of export\n")
-    load(KnowledgeBase(tmp_path / "in/another", Starter()), [write(".other.nt", fact("other"))])
+    load_alone(KnowledgeBase(tmp_path / "in/another", Starter()), [write(".other.nt", fact("other"))])
     write("in/.hidden/b.nt", fact("b"))
     (tmp_path / "in/deep/loop").symlink_to(tmp_path / "in")
     for _ in range(2):
-        load(kb, [tmp_path])
+        load_alone(kb, [tmp_path])
     assert (names(kb), content(kb)) == (["a.nt"], {fact("a")})
 
 
@@ -123,7 +124,7 @@ def test_many_lines_go_through_the_bulk_loader(kb, write, monkeypatch):
     monkeypatch.setattr(feeder, "BULK_FROM_LINES", 200)
     monkeypatch.setattr(feeder, "_MAX_BATCH_BYTES", 30_000)
     lines = [fact(number) for number in range(2000)]
-    assert load(kb, [write("a.nt", "".join(lines + lines[:50]))]).triples == 2000
+    assert load_alone(kb, [write("a.nt", "".join(lines + lines[:50]))]).triples == 2000
     assert content(kb) == set(lines)
 
 
@@ -131,7 +132,7 @@ def test_revision_graphs_are_dropped_and_our_own_stay_private(kb, write):
     line, secret = labelled("Oslo"), f'<{EX}d> <{EX}p> "private" <{mint("graph", "documents")}> .\n'
     page = f"<{DBR}Oslo> <{EX}page> <http://en.wikipedia.org/wiki/Oslo> .\n"
     revision = " <http://en.wikipedia.org/wiki/Oslo?oldid=1#absolute-line=3> .\n"
-    load(kb, [write("labels.tql", line[:-3] + revision + page + secret)])
+    load_alone(kb, [write("labels.tql", line[:-3] + revision + page + secret)])
     assert content(kb) == {line, page, secret}
 
 
@@ -145,7 +146,7 @@ def test_repeated_anchor_texts_become_counts_in_bounded_memory(kb, write, monkey
         ("Paris", "Paris"),
     ] * 2
     text = "".join(f'<{DBR}{target}> <{DBO}wikiPageWikiLinkText> "{text}"@en .\n' for target, text in anchors)
-    load(kb, [write("anchors.ttl", text + link("A", "spouse", "B"))])
+    load_alone(kb, [write("anchors.ttl", text + link("A", "spouse", "B"))])
     assert senses(kb) == [
         ("Paris", "en", "Paris", "4"),
         ("Paris", "en", "Paris_Hilton", "2"),
@@ -163,7 +164,7 @@ def test_wikistats_are_told_by_their_rows(kb, write, tmp_path):
     write("s/2", 'Köln\t7\t5\nköln\t-1\t9\n"Helden"\t2\t\nBonn\t1\t-1\n')
     write("s/3", f"{de}Köln\t70\n{de}Köln\t7\n{de}Bonn\tmany\n")
     write("s/4", "http://de.wikipedia.org/wiki/K%C3%B6ln\t{(1,5,2),(rhein,9),(dom,4)}\n")
-    assert load(kb, [tmp_path / "s"]).bad_lines == 2
+    assert load_alone(kb, [tmp_path / "s"]).bad_lines == 2
     assert senses(kb) == [('"Helden"', "de", de + "%22Helden%22", "2"), ("Köln", "de", de + "Köln", "7")]
     assert rows(
         kb,
@@ -176,8 +177,8 @@ def test_wikistats_are_told_by_their_rows(kb, write, tmp_path):
 
 def test_edited_counts_replace_the_old_ones_and_keep_the_shared_entry(kb, write):
     forms = write("forms.tsv", "Paris\t4\t9\n")
-    load(kb, [write("pairs.tsv", f"Paris\t{DBR}Paris\t4\n"), forms])
-    load(kb, [write("pairs.tsv", f"Lutèce\t{DBR}Paris\t5\n")], language="FR")
+    load_alone(kb, [write("pairs.tsv", f"Paris\t{DBR}Paris\t4\n"), forms])
+    load_alone(kb, [write("pairs.tsv", f"Lutèce\t{DBR}Paris\t5\n")], language="FR")
     assert senses(kb) == [("Lutèce", "fr", "Paris", "5")]
     assert rows(
         kb, "SELECT ?form { ?e ll:timesSeen 9 ; ontolex:canonicalForm/ontolex:writtenRep ?form }"
@@ -198,7 +199,7 @@ def test_a_lexicon_alone_is_added_to_the_starter(kb, write):
 
 
 def test_the_heads_of_real_dumps_load(kb, shared_data):
-    report = load(kb, [shared_data / "samples" / "dbpedia-2016-10"])
+    report = load_alone(kb, [shared_data / "samples" / "dbpedia-2016-10"])
     assert (len(report.loaded), report.bad_lines, list(kb.current().store.named_graphs())) == (7, 0, [])
     assert rows(kb, "SELECT ?to { dbr:AccessibleComputing dbo:wikiPageRedirects ?to }") == [
         ("Computer_accessibility",)

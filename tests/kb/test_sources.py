@@ -6,10 +6,10 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 from lodlink.core.errors import NotFoundError
 from lodlink.kb.loading import feeder
 from lodlink.kb.loading.lines import hashes_of, to_lines
-from lodlink.kb.loading.load import load
 from lodlink.kb.loading.sources import claim, drop
 from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
+from tests.kb.loading import load_alone
 from tests.kb.stores import EX, content, fact, names, rows
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -28,22 +28,22 @@ def delete(kb, line):
 
 def test_loading_twice_changes_nothing(kb, write):
     path = write("a.ttl", f"<{EX}a> <{EX}p> [ <{EX}q> 1 ] .")
-    load(kb, [path])
+    load_alone(kb, [path])
     before = content(kb)
-    report = load(kb, [path, path.parent / "a.ttl"])
+    report = load_alone(kb, [path, path.parent / "a.ttl"])
     assert (len(report.loaded), len(report.unchanged), kb.current().number) == (0, 1, 1)
     assert content(kb) == before
 
 
 def test_an_edited_file_replaces_what_it_gave_but_not_what_another_gives(kb, write):
-    load(kb, [write("a.nt", fact("old") + fact("shared")), write("b.nt", fact("shared"))])
-    assert load(kb, [write("a.nt", fact("new"))]).removed == 1
+    load_alone(kb, [write("a.nt", fact("old") + fact("shared")), write("b.nt", fact("shared"))])
+    assert load_alone(kb, [write("a.nt", fact("new"))]).removed == 1
     assert content(kb) == {fact("new"), fact("shared")}
 
 
 def test_one_value_in_two_spellings_is_one_shared_triple(kb, write):
     line = f'<{EX}a> <{EX}p> "{{}}"^^<{XSD}{{}}> .\n'
-    load(kb, [write("a.nt", line.format("01", "int")), write("b.nt", line.format("1", "integer"))])
+    load_alone(kb, [write("a.nt", line.format("01", "int")), write("b.nt", line.format("1", "integer"))])
     drop(kb, ["a.nt"])
     assert rows(kb, "SELECT ?o {?s ?p ?o}") == [("1",)]
     drop(kb, ["b.nt"])
@@ -54,34 +54,26 @@ def test_one_value_in_two_spellings_is_one_shared_triple(kb, write):
 def test_blank_nodes_belong_to_their_file(kb, write, monkeypatch, bulk_from):
     monkeypatch.setattr(feeder, "BULK_FROM_LINES", bulk_from)
     text = "".join(f'_:b <{EX}p> "{{0}} {number}" .\n' for number in range(5))
-    load(kb, [write("a.nt", text.format("a") + fact("a")), write("b.nt", text.format("b"))])
+    load_alone(kb, [write("a.nt", text.format("a") + fact("a")), write("b.nt", text.format("b"))])
     assert len(rows(kb, "SELECT DISTINCT ?s {?s ?p ?o FILTER isBlank(?s)}")) == 2
-    load(kb, [write("a.nt", f'_:b <{EX}p> "edited" .')])
+    load_alone(kb, [write("a.nt", f'_:b <{EX}p> "edited" .')])
     drop(kb, ["b.nt"])
     assert rows(kb, "SELECT ?o {?s ?p ?o}") == [("edited",)]
 
 
-def test_loading_again_brings_back_what_an_update_deleted(kb, write):
-    path = write("a.nt", fact("a") + fact("b"))
-    load(kb, [path])
-    delete(kb, fact("a"))
-    assert [load(kb, [path]).restored for _ in range(2)] == [1, 0]
-    assert content(kb) == {fact("a"), fact("b")}
-
-
 def test_a_moved_file_is_followed(kb, write, tmp_path):
     old = write("old.nt", fact("a"))
-    load(kb, [old])
-    load(kb, [old.rename(tmp_path / "new.nt")])
-    load(kb, [write("new.nt", fact("b"))])
+    load_alone(kb, [old])
+    load_alone(kb, [old.rename(tmp_path / "new.nt")])
+    load_alone(kb, [write("new.nt", fact("b"))])
     assert (names(kb), content(kb)) == (["new.nt"], {fact("b")})
 
 
 def test_two_files_of_one_name_are_two_sources_even_if_one_is_gone(kb, write, tmp_path, caplog):
     first = write("one/data.nt", fact("one"))
-    load(kb, [first])
+    load_alone(kb, [first])
     first.unlink()
-    load(kb, [write("two/data.nt", fact("two"))])
+    load_alone(kb, [write("two/data.nt", fact("two"))])
     assert content(kb) == {fact("one"), fact("two")}
     assert "lodlink drop" in caplog.text
     with pytest.raises(NotFoundError, match="Several"):
@@ -91,14 +83,14 @@ def test_two_files_of_one_name_are_two_sources_even_if_one_is_gone(kb, write, tm
 
 
 def test_a_drop_with_an_unknown_name_drops_nothing(kb, write):
-    load(kb, [write("a.nt", fact("a"))])
+    load_alone(kb, [write("a.nt", fact("a"))])
     with pytest.raises(NotFoundError, match="nothing"):
         drop(kb, ["a.nt", "nothing.nt"])
     assert content(kb) == {fact("a")}
 
 
 def test_quads_are_found_once_by_a_plain_query_and_by_their_graph(kb, write):
-    load(
+    load_alone(
         kb,
         [write("1.nq", fact("a", graph="g1")), write("2.nq", fact("a", graph="g2") + fact("b", graph="g2"))],
     )
@@ -122,7 +114,10 @@ def test_the_spelling_and_hash_of_a_line_never_change():
 
 FACTS = st.sampled_from([fact(name) for name in "abc"])
 STEPS = st.one_of(
-    st.tuples(st.just("load"), st.dictionaries(st.sampled_from("xy"), st.frozensets(FACTS), min_size=1)),
+    st.tuples(
+        st.sampled_from(["load", "replace"]),
+        st.dictionaries(st.sampled_from("xy"), st.frozensets(FACTS), min_size=1),
+    ),
     st.tuples(st.just("drop"), st.sampled_from("xy")),
     st.tuples(st.sampled_from(["insert", "delete"]), FACTS),
 )
@@ -135,11 +130,11 @@ def test_the_store_follows_a_plain_model(tmp_path_factory, steps):
     kb = KnowledgeBase(folder / "kb", Starter())
     files, inserted, expected = {}, set(), set()
     for action, what in [("load", {"x": frozenset([fact("a")])}), *steps]:
-        if action == "load":
+        if action in ("load", "replace"):
             for name, lines in what.items():
-                (folder / f"{name}.nt").write_text("".join(sorted(lines)))
-            load(kb, [folder / f"{name}.nt" for name in what])
-            expected.update(*what.values())
+                (folder / f"{name}.nt").write_text("".join([f"# {name}\n", *sorted(lines)]))
+                expected |= lines if action == "replace" else lines - files.get(name, set())
+            load_alone(kb, [folder / f"{name}.nt" for name in what], replace=action == "replace")
             files.update(what)
         elif action == "drop" and files.pop(what, None) is not None:
             drop(kb, [f"{what}.nt"])
@@ -157,8 +152,8 @@ def test_the_store_follows_a_plain_model(tmp_path_factory, steps):
 
 @pytest.mark.parametrize("insert_first", [True, False])
 def test_an_inserted_triple_outlives_a_source_that_gave_it_too(kb, write, insert_first):
-    load(kb, [write("other.nt", "")])
-    steps = [lambda: insert(kb, fact("a")), lambda: load(kb, [write("a.nt", fact("a") + fact("b"))])]
+    load_alone(kb, [write("other.nt", "")])
+    steps = [lambda: insert(kb, fact("a")), lambda: load_alone(kb, [write("a.nt", fact("a") + fact("b"))])]
     for step in steps if insert_first else reversed(steps):
         step()
     drop(kb, ["a.nt"])

@@ -1,8 +1,9 @@
 import pytest
 
 from lodlink.core.errors import InputError
-from lodlink.kb.loading.load import Subset, load
+from lodlink.kb.loading.load import Subset
 from lodlink.ontology.vocab import DBO, DBR, OWL, RDFS
+from tests.kb.loading import load_alone
 from tests.kb.stores import EX, LABEL, content, labelled, link, rows, senses, typed
 
 DE = "http://de.dbpedia.org/resource/"
@@ -43,7 +44,7 @@ def labels(kb):
 
 @pytest.mark.parametrize("counts", COUNTS)
 def test_the_most_linked_come_with_their_redirects_and_twins(kb, dumps, write, counts):
-    load(kb, [*dumps, write(counts, COUNTS[counts])], subset=Subset(top=1))
+    load_alone(kb, [*dumps, write(counts, COUNTS[counts])], subset=Subset(top=1))
     assert labels(kb) == ["City of Light", "Paris", "Paris (de)", "city"]
 
 
@@ -54,7 +55,7 @@ def test_counts_and_links_are_cut_down_but_facts_are_not(kb, dumps, write):
         write("forms", "ada\t8\t9\nbonn\t2\t3\n"),
         write("links.nt", links),
     ]
-    load(kb, [*dumps, *tables], subset=Subset(top=2))
+    load_alone(kb, [*dumps, *tables], subset=Subset(top=2))
     assert [sense[0] for sense in senses(kb)] == ["ada", "city_of_light", "paris"]
     assert rows(kb, "SELECT ?n { ?entry ll:timesSeen ?n }") == [("9",)]
     assert rows(kb, "SELECT ?to { dbr:Ada dbo:wikiPageWikiLink|dbo:deathPlace ?to }") == [
@@ -65,18 +66,18 @@ def test_counts_and_links_are_cut_down_but_facts_are_not(kb, dumps, write):
 
 def test_classes_include_their_subclasses_and_another_subset_replaces_the_first(kb, dumps, write):
     files = [*dumps, write("uris", COUNTS["uris"])]
-    load(kb, files, subset=Subset(classes=["place"]))
+    load_alone(kb, files, subset=Subset(classes=["place"]))
     assert labels(kb) == ["Bonn", "Bonn (de)", "City of Light", "Paris", "Paris (de)", "Unlinked", "city"]
-    load(kb, files, subset=Subset(top=1, classes=["Village"]))
+    load_alone(kb, files, subset=Subset(top=1, classes=["Village"]))
     assert labels(kb) == ["Unlinked", "city"]
-    load(kb, files)
+    load_alone(kb, files)
     assert len(labels(kb)) == 10
 
 
 def test_a_users_own_classes_select_their_own_entities(kb, write):
     text = f"""@prefix : <{EX}> . :Shop <{RDFS}subClassOf> :Firm .
         :acme a :Shop ; {LABEL} "Acme" . :ann a :Clerk ; {LABEL} "Ann" ."""
-    load(kb, [write("own.ttl", text)], subset=Subset(classes=[EX + "Firm"]))
+    load_alone(kb, [write("own.ttl", text)], subset=Subset(classes=[EX + "Firm"]))
     assert labels(kb) == ["Acme"]
 
 
@@ -84,8 +85,8 @@ def test_a_users_own_classes_select_their_own_entities(kb, write):
     ("subset", "message"), [(Subset(top=5), "link counts"), (Subset(classes=["Ctiy"]), "Ctiy")]
 )
 def test_a_subset_that_the_files_cannot_settle_is_refused(kb, dumps, subset, message):
-    load(kb, dumps)
+    load_alone(kb, dumps)
     before = content(kb)
     with pytest.raises(InputError, match=message):
-        load(kb, dumps, subset=subset)
+        load_alone(kb, dumps, subset=subset)
     assert content(kb) == before

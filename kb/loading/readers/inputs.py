@@ -11,7 +11,7 @@ from pyoxigraph import RdfFormat, Triple
 
 from lodlink.core.errors import InputError
 from lodlink.core.language_tags import language_tag
-from lodlink.kb.export import HEADER
+from lodlink.kb.loading.export_format import HEADER
 from lodlink.kb.loading.lines import Lines, to_blocks
 from lodlink.kb.loading.readers import rdf, wikistats
 from lodlink.kb.loading.readers.anchor_texts import count_anchor_texts

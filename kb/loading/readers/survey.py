@@ -22,8 +22,6 @@ _PUBLISHED_NAME = re.compile(
 
 def select_entities(inputs: Sequence[Input], subset: Subset, progress: bool) -> Selection:
     """Return the entities of the files that the subset keeps."""
-    if subset.top is not None and subset.top < 1:
-        raise InputError("--top must be at least 1")
     if exports := [each for each in inputs if each.kind == EXPORT]:
         raise InputError(
             f"{exports[0].file.path} is an export, which is restored whole: leave out --top and --class"

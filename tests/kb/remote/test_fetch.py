@@ -6,10 +6,11 @@ from urllib.parse import unquote
 import pytest
 from click.testing import CliRunner
 
+from lodlink import sources
 from lodlink.cli.main import main
 from lodlink.kb.remote.table import AddressTable
 from lodlink.ontology.vocab import DBR, OWL, RDFS
-from tests.kb.stores import LABEL, content, labelled, link, rows, senses, typed
+from tests.kb.stores import LABEL, content, labelled, link, names, rows, senses, typed
 
 CORE = "/2016-10/core-i18n/"
 STATS = "/repo/dbpedia/spotlight/spotlight-wikistats/2020.03.11/spotlight-wikistats_type={}_lang=en.tsv.bz2"
@@ -74,7 +75,15 @@ def mirror(serve):
 @pytest.fixture
 def fetch(kb, mirror, tmp_path):
     def run(*options):
-        places = ["--mirror", mirror.url, "--downloads", tmp_path / "downloads", "--kb", kb.folder]
+        places = [
+            "--mirror",
+            mirror.url,
+            "--downloads",
+            tmp_path / "downloads",
+            "--kb",
+            kb.folder,
+            "--no-starter",
+        ]
         return CliRunner().invoke(main, ["fetch", *map(str, [*places, *options])], catch_exceptions=False)
 
     return run
@@ -155,7 +164,7 @@ def test_a_users_table_moves_a_file(kb, fetch, mirror, write):
     table = write("table.toml", '[files.sentimerge]\naddress = "moved/lexicon.txt"\n')
     result = fetch("--table", table, "--without", "all", "--with", "sentimerge")
     assert result.exit_code == 0, result.output
-    assert list(kb.current().catalogue.sources) == ["starter", "fetch/de/sentimerge"]
+    assert list(kb.current().catalogue.sources) == ["fetch/de/sentimerge"]
 
 
 @pytest.mark.parametrize(
@@ -169,3 +178,14 @@ def test_a_wrong_table_is_named(fetch, write, text):
 def test_the_built_in_table_gives_dbpedias_addresses():
     urls = [each.url for each in AddressTable().pick(["en"], [], [])]
     assert f"https://downloads.dbpedia.org{LABELS}" in urls and len(urls) == len(DUMPS) + len(TABLES)
+
+
+def test_python_plans_a_fetch_and_dbpedia_takes_the_starters_place(kb, mirror, tmp_path, monkeypatch):
+    monkeypatch.setenv("LODLINK_MIRROR", mirror.url)
+    plan = sources.fetch(kb, downloads=tmp_path / "downloads", dry_run=True)
+    assert len(plan.urls) == 10 and plan.download_bytes > 300_000 and kb.is_starter
+    sources.fetch(kb, downloads=tmp_path / "downloads")
+    assert "starter" in names(kb)
+    mirror.publish("en", DUMPS | {"labels": labelled(*(f"Town_{number}" for number in range(3000)))})
+    assert sources.fetch(kb, downloads=tmp_path / "downloads").dropped_starter
+    assert "starter" not in names(kb)

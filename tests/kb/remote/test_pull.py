@@ -1,15 +1,18 @@
+from functools import partial
 from itertools import count
 
 import pytest
 import requests
 from click.testing import CliRunner
 
+from lodlink import sources
 from lodlink.cli.main import main
 from lodlink.core.errors import InputError, NotFoundError, RemoteError
 from lodlink.kb.remote.endpoint import Endpoint
-from lodlink.kb.remote.pull import pull
 from lodlink.ontology.vocab import DBO, DBR, RDFS
 from tests.kb.stores import EX, LABEL, content, labelled, link, rows, typed
+
+pull = partial(sources.pull, starter=False)
 
 CITIES = [
     f"{start}{number}"
@@ -43,7 +46,7 @@ def forward(request, url):
 
 @pytest.mark.parametrize("page_rows", [10_000, 12])
 def test_a_class_comes_whole_though_every_answer_is_cut(kb, virtuoso, caplog, page_rows):
-    pull(kb, Endpoint(virtuoso, page_rows=page_rows), classes=["Place"])
+    pull(kb, virtuoso, page_size=page_rows, classes=["Place"])
     assert rows(kb, "SELECT ?s { ?s a dbo:City }") == sorted((city,) for city in CITIES)
     counts = "SELECT (COUNT(?o) AS ?n) { dbr:Berlin ex:note|rdfs:label|dbo:abstract ?o }"
     assert rows(kb, counts) == [("56",)]
@@ -53,31 +56,31 @@ def test_a_class_comes_whole_though_every_answer_is_cut(kb, virtuoso, caplog, pa
 
 
 def test_seeds_bring_their_neighbours_and_a_new_pull_replaces_the_old(kb, virtuoso):
-    endpoint = Endpoint(virtuoso, ["http://dbpedia.org"])
-    pull(kb, endpoint, seeds=["dbr:Berlin"], depth=2)
+    pull_graph = partial(pull, kb, virtuoso, graphs="http://dbpedia.org")
+    pull_graph(seeds=["dbr:Berlin"], depth=2)
     assert labels(kb) == ["Berlin", "Berlino", "Europe", "Germany"]
-    assert pull(kb, endpoint, seeds=["Berlin"], depth=2).loaded == []
-    pull(kb, endpoint, seeds=["https://en.wikipedia.org/wiki/Berlin"], depth=0)
+    assert pull_graph(seeds=["Berlin"], depth=2).loaded == []
+    pull_graph(seeds=["https://en.wikipedia.org/wiki/Berlin"], depth=0)
     assert labels(kb) == ["Berlin", "Berlino"]
 
 
 def test_a_second_language_is_added_to_the_first(kb, virtuoso):
-    pull(kb, Endpoint(virtuoso), seeds=["Berlin"], depth=0, languages=["de"])
+    pull(kb, virtuoso, seeds=["Berlin"], depth=0, languages=["de"])
     assert rows(kb, "SELECT ?text { ?s dbo:abstract ?text }") == [('Lang "zitiert"\n',)]
-    pull(kb, Endpoint(virtuoso), seeds=["Berlin"], depth=0, languages=["en"])
+    pull(kb, virtuoso, seeds=["Berlin"], depth=0, languages=["en"])
     assert rows(kb, "SELECT (LANG(?text) AS ?l) { ?s dbo:abstract ?text }") == [("de",), ("en",)]
 
 
 def test_the_command_pulls(kb, virtuoso):
     result = CliRunner().invoke(main, ["pull", virtuoso, "--class", "person", "--kb", str(kb.folder)])
     assert result.exit_code == 0, result.output
-    assert labels(kb) == ["Ada"]
+    assert {"Ada", "Angela Merkel"} <= set(labels(kb)), "so small a pull leaves the starter in place"
 
 
 @pytest.mark.parametrize("choice", [{"seeds": ["Nowhere"]}, {"classes": ["Ctiy"]}])
 def test_what_the_endpoint_lacks_is_an_error(kb, virtuoso, choice):
     with pytest.raises(NotFoundError, match=r"Nowhere|Ctiy"):
-        pull(kb, Endpoint(virtuoso), **choice)
+        pull(kb, virtuoso, **choice)
     assert kb.is_starter
 
 
@@ -90,7 +93,7 @@ def test_busy_and_timed_out_answers_are_asked_again(kb, virtuoso, serve):
         turn = next(calls) % 3
         return failures[turn] if turn < 2 else (200, {}, forward(request, virtuoso))
 
-    pull(kb, Endpoint(serve(answer)), seeds=["Germany"])
+    pull(kb, serve(answer), seeds=["Germany"])
     assert labels(kb) == ["Europe", "Germany"]
 
 
@@ -107,7 +110,7 @@ def test_busy_and_timed_out_answers_are_asked_again(kb, virtuoso, serve):
 def test_a_failing_endpoint_changes_nothing(kb, serve, reply, message):
     before = content(kb)
     with pytest.raises(RemoteError, match=message) as raised:
-        pull(kb, Endpoint(serve(lambda _: reply)), classes=["City"])
+        pull(kb, serve(lambda _: reply), classes=["City"])
     assert "\n" not in str(raised.value) and content(kb) == before
 
 
@@ -115,4 +118,4 @@ def test_only_http_addresses_and_real_iris_are_taken(kb, serve, tmp_path):
     with pytest.raises(InputError):
         Endpoint(tmp_path.as_uri())
     with pytest.raises(InputError, match="not an IRI"):
-        pull(kb, Endpoint(serve(lambda _: (500, {}, b""))), seeds=[f"{EX}a> ?p ?o"])
+        pull(kb, serve(lambda _: (500, {}, b"")), seeds=[f"{EX}a> ?p ?o"])

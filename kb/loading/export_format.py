@@ -1,0 +1,13 @@
+"""The comment lines that divide an export's N-Quads into sections."""
+
+HEADER = b"# lodlink export, format "
+FORMAT = b"1"
+GRAPH = b"# graph "
+"""Followed by the IRI of a named graph that is empty."""
+DIRECT = b"# written directly"
+"""Heads what belongs to no source: kept documents, and what updates inserted."""
+SOURCE = b"# source "
+"""Followed by a source as JSON. Heads the statements that it gave."""
+DELETED = b"# deleted "
+"""Followed by the hashes, in hexadecimal, of statements that the source above gave and updates deleted."""
+END = b"# end of export"
