@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lodlink.core.errors import StorageError
 from lodlink.core.files import replacing
+from lodlink.core.folders import PRIVATE_FOLDER
 from lodlink.kb.store.locks import locked
 
 _FILE = "token"
@@ -43,7 +44,7 @@ def ensure_token(folder: Path) -> str:
 @contextmanager
 def _writing(folder: Path) -> Iterator[None]:
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         with locked(folder, "Waiting for another process to make the token"):
             yield
     except OSError as error:

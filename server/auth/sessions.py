@@ -1,14 +1,11 @@
 """The sessions of signed-in browsers: one small file each, which every server process can see and remove.
 
-The files are in the user's temporary folder. So a read-only knowledge base can have sessions, and a restored
+The files are in the user's cache folder. So a read-only knowledge base can have sessions, and a restored
 copy of one brings no ended session back.
 """
 
 import hmac
-import os
 import secrets
-import stat
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +13,7 @@ from pathlib import Path
 from werkzeug import Request
 
 from lodlink.core.errors import StorageError
+from lodlink.core.folders import PRIVATE_FOLDER, cache_folder
 from lodlink.kb.store.owner_token import read_token
 from lodlink.server.auth.peer import peer_of
 
@@ -31,7 +29,8 @@ def start(request: Request, token: str) -> str:
     """Record a new session, and return the value of its cookie."""
     cookie = secrets.token_urlsafe(24)
     try:
-        for path in _private_folder().iterdir():
+        _folder().mkdir(PRIVATE_FOLDER, exist_ok=True)
+        for path in _folder().iterdir():
             if not _is_recent(path):
                 path.unlink(missing_ok=True)
         file = _file_of(cookie, token)
@@ -39,8 +38,8 @@ def start(request: Request, token: str) -> str:
         file.write_text(_client_of(request))
     except OSError as error:
         raise StorageError(
-            f"The server cannot record a sign-in in its temporary folder: {error.strerror}. "
-            "Start it with TMPDIR set to a folder that it may write."
+            f"The server cannot record a sign-in in its cache folder: {error.strerror}. "
+            "Start it with XDG_CACHE_HOME set to a folder that it may write."
         ) from None
     return cookie
 
@@ -87,13 +86,4 @@ def _is_recent(path: Path) -> bool:
 
 
 def _folder() -> Path:
-    return Path(tempfile.gettempdir(), f"lodlink-sessions-{os.getuid()}")
-
-
-def _private_folder() -> Path:
-    folder = _folder()
-    folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.lstat()
-    if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode) or status.st_mode & 0o077:
-        raise PermissionError(0, f"{folder.name} there is not private to this user")
-    return folder
+    return cache_folder() / "sessions"

@@ -4,12 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 
 import pytest
 
 from lodlink import Lodlink
+from lodlink.core.folders import cache_folder
 from lodlink.kb.store.owner_token import read_token
 from lodlink.server.app import create_app
 from lodlink.server.auth.sessions import LIFETIME_S
@@ -27,14 +27,13 @@ def statuses(server, cookies):
 
 
 @pytest.fixture
-def temporary(tmp_path, monkeypatch):
-    (tmp_path / "temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
-    return tmp_path / "temporary"
+def records(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return cache_folder() / "sessions"
 
 
 @pytest.fixture
-def signed_in(folder, owner, temporary):
+def signed_in(folder, owner, records):
     client = create_app(Lodlink(folder)).test_client()
     client.post("/signin", data={"token": read_token(folder)})
     assert client.get("/document/hush").status_code == 200
@@ -72,29 +71,27 @@ def test_a_cookie_is_of_no_use_to_another_user_of_this_machine(server):
     assert b"Nothing is known" in subprocess.check_output(curl, user=65534)
 
 
-def test_a_session_expires_and_its_file_goes_at_the_next_sign_in(signed_in, folder, temporary):
-    (record,) = temporary.glob("lodlink-sessions-*/*")
+def test_a_session_expires_and_its_file_goes_at_the_next_sign_in(signed_in, folder, records):
+    (record,) = records.iterdir()
     os.utime(record, (0, time.time() - LIFETIME_S - 1))
     assert signed_in.get("/signin", headers={"Accept": "application/json"}).json == {"signed_in": False}
     signed_in.application.test_client().post("/signin", data={"token": read_token(folder)})
     assert not record.exists()
 
 
-def test_a_sign_in_writes_only_a_private_file_outside_the_knowledge_base(copy, temporary):
+def test_a_sign_in_writes_only_a_private_file_outside_the_knowledge_base(copy, records):
     before = {path: path.stat().st_mtime_ns for path in copy.kb.folder.iterdir()}
     client = create_app(copy).test_client()
     assert client.post("/signin", data={"token": read_token(copy.kb.folder)}).status_code == 303
     assert {path: path.stat().st_mtime_ns for path in copy.kb.folder.iterdir()} == before
-    (record,) = temporary.glob("lodlink-sessions-*/*")
+    (record,) = records.iterdir()
     assert [path.stat().st_mode & 0o777 for path in (record.parent, record)] == [0o700, 0o600]
 
 
-def test_a_folder_that_others_may_write_is_not_used(client, folder, owner, temporary):
-    shared = temporary / f"lodlink-sessions-{os.getuid()}"
-    shared.mkdir()
-    shared.chmod(0o777)
+def test_a_sign_in_that_cannot_be_recorded_says_why(client, folder, owner, records):
+    records.write_text("A file is in the way.")
     reply = client.post("/signin", data={"token": read_token(folder)})
-    assert (reply.status_code, "TMPDIR" in reply.text, list(shared.iterdir())) == (500, True, [])
+    assert (reply.status_code, "XDG_CACHE_HOME" in reply.text) == (500, True)
 
 
 def test_a_knowledge_base_without_a_token_says_so(copy):
