@@ -1,4 +1,4 @@
-"""The linker's accuracy beyond `lodlink evaluate`: poorer evidence, cross-validation, selectors, ablation.
+"""The linker's accuracy beyond `lodlink evaluate`: less evidence, cross-validation, selectors, ablation.
 
 python -m benchmarks.accuracy --kb KB --scratch DIR PART...
 """
@@ -15,7 +15,7 @@ import numpy as np
 from lodlink import LinkOptions, Lodlink
 from lodlink.documents.gold import Gold, read_gold
 from lodlink.linker.evaluation import experiments
-from lodlink.linker.evaluation.metrics import Tally
+from lodlink.linker.evaluation.metrics import MatchCounts
 from lodlink.linker.index.answers import Answers, Columns
 from lodlink.linker.index.arrays import Arrays
 from lodlink.linker.index.compile import compile_answers
@@ -25,8 +25,8 @@ from lodlink.linker.model import Model
 from lodlink.linker.ranking import features
 from lodlink.linker.training.augment import detokenised, recased
 from lodlink.linker.training.fit import fit_selectors, fit_taggers
-from lodlink.linker.training.recipe import Indexes, poorer_indexes, training_examples
 from lodlink.linker.training.tagger import common_words
+from lodlink.linker.training.training_set import Indexes, ablated_indexes, training_examples
 
 ENGLISH = ("train/aida-train", "train/brian", "train/neel2014-train")
 SCARCE = ("train/yodie-train", "dev/news100-de", "dev/slavicner-bg", "dev/qald9-hi")
@@ -56,13 +56,13 @@ class Study:
 
     @cached_property
     def indexes(self) -> Indexes:
-        return poorer_indexes(self.shipped.index, self.service.kb.current().store, self.scratch)
+        return ablated_indexes(self.shipped.index, self.service.kb.current().store, self.scratch)
 
-    def score(self, corpus: list[Gold], model: Model, index: Index | None = None) -> Tally:
-        linker, tally = Linker(index or self.shipped.index, model), Tally(self.shipped.canonical)
+    def score(self, corpus: list[Gold], model: Model, index: Index | None = None) -> MatchCounts:
+        linker, counts = Linker(index or self.shipped.index, model), MatchCounts(self.shipped.canonical)
         for gold in corpus:
-            tally.add(gold, experiments.link(linker, gold.document._replace(mentions=()), LinkOptions()))
-        return tally
+            counts.add(gold, experiments.link(linker, gold.document._replace(mentions=()), LinkOptions()))
+        return counts
 
     def show(self, title: str, model: Model) -> None:
         figures = "  ".join(f"{name} {self.score(self.gold(name), model).strict.f1:.3f}" for name in DEV)
@@ -75,20 +75,20 @@ class Study:
         natural = [detokenised(gold) for gold in news]
         print(f"{'natural text':34}{self.score(natural, model).strict.f1:.3f}")
         for case in ("lower", "upper"):
-            tally = self.score([recased(gold, case) for gold in natural], model)
-            print(f"{case + ' case':34}{tally.strict.f1:.3f}")
+            counts = self.score([recased(gold, case) for gold in natural], model)
+            print(f"{case + ' case':34}{counts.strict.f1:.3f}")
 
     def scaled(self) -> None:
         with TemporaryDirectory(dir=self.scratch) as folder, ThreadPoolExecutor(2) as pool:
             arrays, answers = Arrays(), Scaled(self.service.kb.current().store, Path(folder))
             answers.start(pool)
             compile_answers(arrays, answers, Path(folder, "index"))
-            tally = self.score(self.gold(DEV[0]), self.shipped.model, Index(Path(folder, "index")))
-        print(f"{'counts times 50':34}{tally.strict.f1:.3f}")
+            counts = self.score(self.gold(DEV[0]), self.shipped.model, Index(Path(folder, "index")))
+        print(f"{'counts times 50':34}{counts.strict.f1:.3f}")
 
     def folds(self) -> None:
         """Cross-validate by document, on the corpora that have no separate set to tune on."""
-        tallies = {name: Tally(self.shipped.canonical) for name in SCARCE}
+        by_corpus = {name: MatchCounts(self.shipped.canonical) for name in SCARCE}
         for fold in range(FOLDS):
             seen = [gold for name in SCARCE for n, gold in enumerate(self.gold(name)) if n % FOLDS != fold]
             complete = self.gold(*ENGLISH) + seen
@@ -96,13 +96,13 @@ class Study:
             linker = Linker(
                 self.shipped.index, fit_selectors(*fit_taggers(examples, common_words(complete)), "mlp")
             )
-            for name, tally in tallies.items():
+            for name, counts in by_corpus.items():
                 for gold in self.gold(name)[fold::FOLDS]:
-                    tally.add(
+                    counts.add(
                         gold, experiments.link(linker, gold.document._replace(mentions=()), LinkOptions())
                     )
-        for name, tally in tallies.items():
-            print(f"{name:34}lenient {np.round(tally.lenient, 3)}  calibration {tally.calibration_error}")
+        for name, counts in by_corpus.items():
+            print(f"{name:34}lenient {np.round(counts.lenient, 3)}  calibration {counts.calibration_error}")
 
     @cached_property
     def tagged(self) -> tuple:
@@ -128,7 +128,7 @@ class Study:
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--kb", required=True, type=Path, help="The reference knowledge base, loaded.")
-@click.option("--scratch", required=True, type=Path, help="Keeps the poorer indexes between runs.")
+@click.option("--scratch", required=True, type=Path, help="Keeps the ablated indexes between runs.")
 @click.option("--corpora", default="../shared/data/corpora", type=Path)
 def main(parts: tuple[str, ...], kb: Path, scratch: Path, corpora: Path) -> None:
     scratch.mkdir(exist_ok=True)

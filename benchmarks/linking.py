@@ -18,7 +18,7 @@ from benchmarks.inputs import CORPORA, documents_of, texts_of, words_in
 from lodlink import Lodlink
 from lodlink.documents.gold import read_gold
 from lodlink.documents.writers.formats import write_documents
-from lodlink.linker.evaluation.metrics import Tally
+from lodlink.linker.evaluation.metrics import MatchCounts
 from tests.serving import LODLINK
 
 SENTENCE = "Barack Obama met Angela Merkel in Berlin."
@@ -42,7 +42,7 @@ class Bench:
         corpus, linker = list(read_gold(DATA / "corpora/dev/aida-testa.jsonl.gz")), self.service.linker()
         texts = [gold.document.text for gold in corpus]
         words = sum(len(text.split()) for text in texts)
-        ours, theirs = Tally(linker.canonical), Tally(linker.canonical)
+        ours, theirs = MatchCounts(linker.canonical), MatchCounts(linker.canonical)
         rate, bare_rate = (words_per_second(self.service, texts, sentiment=on) for on in (True, False))
         nlp, docs = load_peer(self.peer_folder, self.spacy_model, DATA, linker), []
         nlp(texts[0])
@@ -51,13 +51,13 @@ class Bench:
         for gold, doc in zip(corpus, docs, strict=True):
             ours.add(gold, self.service.annotate(gold.document.text).mentions)
             theirs.add(gold, mentions_of(doc))
-        for name, speed, tally in (
+        for name, speed, counts in (
             ("lodlink, default settings", rate, ours),
             ("lodlink, no sentiment", bare_rate, ours),
             ("spaCy NER and EntityLinker", peer_rate, theirs),
             ("spaCy NER alone", ner_rate, None),
         ):
-            f1 = f"F1 {tally.strict.f1:.3f}" if tally else ""
+            f1 = f"F1 {counts.strict.f1:.3f}" if counts else ""
             print(f"{name:28}{speed:9,.0f} words/s  lodlink is {rate / speed:5.1f} times that  {f1}")
 
     def length(self) -> None:

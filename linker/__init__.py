@@ -1,1 +1,5 @@
-"""Entity linking after YODIE: index, spotting, scores, selection, formats and training."""
+"""Entity linking, after YODIE.
+
+A document goes through `text/`, `mentions/` and `ranking/`, in that order. `linker.py` runs those steps over
+an `index/` with a trained model, which `training/` makes and `evaluation/` measures.
+"""

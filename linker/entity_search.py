@@ -11,7 +11,7 @@ from lodlink.core.tokens import code_points, tokenize
 from lodlink.linker.index import layout
 from lodlink.linker.index.reader import Index
 from lodlink.linker.mentions.dictionary import LEAST_SOUND_SIMILARITY, sound_similarity
-from lodlink.linker.mentions.spot_fields import CLIPPED, SOUNDED
+from lodlink.linker.mentions.spot import CLIPPED, SOUNDED
 from lodlink.linker.mentions.spotter import find_spots
 from lodlink.linker.text import keys
 from lodlink.linker.text.languages import (
@@ -120,10 +120,10 @@ def search(
             weights[number] += weight
     if prefix and length >= _SHORTEST_PREFIX:
         numbers = _completions(index, spelling[:length].astype(np.uint8).tobytes())
-        fame = 1 + index.entities["popularity"][numbers] + index.entities["degree"][numbers]
-        for row in (-fame).argsort()[: 2000 if types else 4 * limit].tolist():
+        popularity = 1 + index.entities["popularity"][numbers] + index.entities["degree"][numbers]
+        for row in (-popularity).argsort()[: 2000 if types else 4 * limit].tolist():
             if index.number(index.entity(int(numbers[row])).iri) == numbers[row]:
-                weights[int(numbers[row])] += _PREFIX_TRUST * float(fame[row])
+                weights[int(numbers[row])] += _PREFIX_TRUST * float(popularity[row])
     kept = {
         n: weight
         for n, weight in weights.items()

@@ -1,4 +1,4 @@
-"""The linker: a document in, its mentions out."""
+"""The linker: runs the steps that find a document's mentions and link them to entities."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from lodlink.linker.options import LinkOptions
 from lodlink.linker.ranking.context import choose
 from lodlink.linker.ranking.decoding import as_given, decode
 from lodlink.linker.ranking.features import NAMES, SCORES
-from lodlink.linker.ranking.scoring import Passes, Scored, believe_own_names
+from lodlink.linker.ranking.passes import Passes, Scored, believe_own_names
 from lodlink.linker.ranking.selectors import select
 from lodlink.linker.text.languages import DEFAULT_LANGUAGE, load_language
 from lodlink.linker.text.passage import prepare

@@ -1,4 +1,4 @@
-"""What a caller may ask of the linker."""
+"""The options of one call to the linker."""
 
 from dataclasses import dataclass
 

@@ -44,7 +44,7 @@ def _link_against_nothing() -> None:
     from lodlink.linker.mentions.spotter import find_spots
     from lodlink.linker.model import SHIPPED, Model
     from lodlink.linker.options import LinkOptions
-    from lodlink.linker.ranking.scoring import Passes
+    from lodlink.linker.ranking.passes import Passes
     from lodlink.linker.ranking.selectors import select
     from lodlink.linker.text.languages import load_language
     from lodlink.linker.text.passage import prepare

@@ -1,4 +1,4 @@
-"""Scores links against gold, by the strict measures and by the lenient ones of D2.3.2, section 3.5."""
+"""Scores links against gold, strictly and by the lenient measures of YODIE (TrendMiner D2.3.2, 3.5)."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Measures(NamedTuple):
     f1: float
 
 
-class Mistake(NamedTuple):
+class Mismatch(NamedTuple):
     document: str | None
     kind: str
     """`missed`, `spurious`, `wrong entity` or `wrong span`."""
@@ -40,7 +40,7 @@ def _overlap(first: Mention, second: Mention) -> bool:
 
 
 @dataclass
-class Tally:
+class MatchCounts:
     """Counts over a corpus. A NIL in the gold counts for accuracy only."""
 
     canonical: Callable[[str], str]
@@ -51,7 +51,7 @@ class Tally:
     outcomes: list[bool] = field(default_factory=list)
     """For each gold mention, NIL or not, whether it was leniently right."""
     confidences: list[tuple[float, bool]] = field(default_factory=list)
-    mistakes: list[Mistake] = field(default_factory=list)
+    errors: list[Mismatch] = field(default_factory=list)
 
     def add(self, gold: Gold, mentions: Iterable[Mention]) -> None:
         """Score one document's mentions."""
@@ -97,9 +97,7 @@ class Tally:
         self.outcomes += [iri in found for iri in sorted(expected)]
 
     def _note(self, gold: Gold, kind: str, span: Mention, expected: str | None, found: str | None) -> None:
-        self.mistakes.append(
-            Mistake(gold.document.id, kind, span.start, span.end, span.text, expected, found)
-        )
+        self.errors.append(Mismatch(gold.document.id, kind, span.start, span.end, span.text, expected, found))
 
     @property
     def strict(self) -> Measures:

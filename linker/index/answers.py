@@ -1,4 +1,4 @@
-"""The store's answers to the queries in `queries/`, about everything or about a few resources."""
+"""Runs the SPARQL queries in `queries/`, over the whole store or for a few resources."""
 
 import json
 import re
@@ -79,8 +79,8 @@ def _tag(term: str) -> str:
     return TYPED_TAG if suffix.startswith("^") else suffix[1:]
 
 
-def _decode(source: Path, target: Path, is_tagged: bool) -> None:
-    with source.open(encoding="utf-8", newline="\n") as lines, target.open("wb") as chunks:
+def _decode(table: Path, decoded: Path, is_tagged: bool) -> None:
+    with table.open(encoding="utf-8", newline="\n") as lines, decoded.open("wb") as chunks:
         width = lines.readline().count("\t") + 1
         while chunk := lines.readlines(_CHUNK_BYTES):
             terms = "".join(chunk).replace("\n", "\t").split("\t")[:-1]
@@ -88,7 +88,7 @@ def _decode(source: Path, target: Path, is_tagged: bool) -> None:
             if is_tagged:
                 columns.append(list(map(_tag, terms[width - 1 :: width])))
             chunks.write(orjson.dumps(columns, option=orjson.OPT_APPEND_NEWLINE))
-    source.unlink()
+    table.unlink()
 
 
 class Answers:

@@ -17,8 +17,8 @@ from lodlink.core.files import link_file
 from lodlink.core.hashing import SLOT, find_all, new_table, slot_of
 from lodlink.core.memory import release_memory
 from lodlink.core.runs import distinct
-from lodlink.linker.index import MANIFEST, VERSION
 from lodlink.linker.index.layout import ARRAYS, RANGE
+from lodlink.linker.index.manifest import MANIFEST, VERSION
 
 _ROOM_BYTES = 16 << 20
 _OVERLAY = "overlay.npz"
@@ -131,8 +131,8 @@ class Arrays:
         if not self.is_base:
             self._changed[name].append(slots)
 
-    def put_away(self, folder: Path, names: Iterable[str]) -> None:
-        """Write finished arrays of a new base, and free their memory."""
+    def flush(self, folder: Path, names: Iterable[str]) -> None:
+        """Write some finished arrays of a new base to disk, and free their memory."""
         if not self.is_base:
             return
         folder.mkdir(exist_ok=True)
@@ -149,7 +149,7 @@ class Arrays:
     def save(self, folder: Path) -> None:
         """Write the rest of a new base, or link the old one and write the overlay beside it."""
         folder.mkdir(exist_ok=True)
-        self.put_away(folder, self._data)
+        self.flush(folder, self._data)
         manifest = {"version": VERSION, "used": self._used, "figures": self.figures}
         (folder / MANIFEST).write_text(json.dumps(manifest))
         if self._base is None:

@@ -31,12 +31,12 @@ def compile_answers(arrays: Arrays, answers: Answers, folder: Path) -> None:
     compile_graph(arrays, answers, entities)
     texts = Texts(entities)
     compile_names(arrays, answers, entities, texts)
-    arrays.put_away(folder, ("name_table", "name_rows", "name_entries", "prefixes", "strings"))
+    arrays.flush(folder, ("name_table", "name_rows", "name_entries", "prefixes", "strings"))
     texts.read(answers)
     if arrays.is_base:
         texts.usage.save(arrays)
     del texts.usage
-    arrays.put_away(folder, ("entity_table", "usage_table", "usage"))
+    arrays.flush(folder, ("entity_table", "usage_table", "usage"))
     compile_vectors(arrays, entities, texts)
     arrays.save(folder)
 

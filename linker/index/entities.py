@@ -1,4 +1,4 @@
-"""Which resources are entities, under which numbers, and of which classes."""
+"""Decides which resources are entities, numbers them, and finds their classes."""
 
 import re
 from collections import defaultdict

@@ -27,39 +27,40 @@ def compile_graph(arrays: Arrays, answers: Answers, entities: Entities) -> None:
         chosen = [tag == IRI_TAG for tag in tags]
         facts.append(_edges(entities, list(compress(subjects, chosen)), list(compress(objects, chosen))))
 
-    sources, targets = _ends(distinct(np.concatenate(links + facts)))
-    in_links = np.bincount(targets, minlength=len(entities.records))[entities.numbers]
-    unit = arrays.figures.setdefault("edge_unit", min(30.0, _REFERENCE_EDGES / max(len(sources), 1)))
+    tails, heads = _ends(distinct(np.concatenate(links + facts)))
+    in_links = np.bincount(heads, minlength=len(entities.records))[entities.numbers]
+    unit = arrays.figures.setdefault("edge_unit", min(30.0, _REFERENCE_EDGES / max(len(tails), 1)))
     entities.records["in_links"][entities.numbers] = in_links
     entities.records["degree"][entities.numbers] = in_links * unit
     # Every hub keeps the same pseudo-random sample of pages, so that two samples can be intersected.
-    priority = 1 + (sources * 2654435761 % 2**23)
-    _replace(arrays, "in_link", entities, targets, sources, priority, MOST_IN_LINKS)
+    priority = 1 + (tails * 2654435761 % 2**23)
+    _replace(arrays, "in_link", entities, heads, tails, priority, MOST_IN_LINKS)
 
     # A relation stands once for each fact that states it, in both rows. A hub keeps those to other hubs.
-    sources, targets = _ends(np.concatenate(facts))
+    tails, heads = _ends(np.concatenate(facts))
     if answers.scope is not None:
-        sources, targets = _without_echoes(sources, targets, entities.is_stale)
-    owners, others = np.concatenate([sources, targets]), np.concatenate([targets, sources])
+        tails, heads = _without_duplicates(tails, heads, entities.is_stale)
+    owners, others = np.concatenate([tails, heads]), np.concatenate([heads, tails])
     _replace(
         arrays, "relation", entities, owners, others, 1 + entities.records["degree"][others], MOST_RELATIONS
     )
 
 
 def _edges(entities: Entities, subjects: Sequence[str], objects: Sequence[str]) -> Array:
-    sources, targets = entities.find(subjects).astype(np.int64), entities.find(objects)
-    return (sources << 32 | targets)[(sources != ABSENT) & (targets != ABSENT) & (sources != targets)]
+    tails, heads = entities.find(subjects).astype(np.int64), entities.find(objects)
+    return (tails << 32 | heads)[(tails != ABSENT) & (heads != ABSENT) & (tails != heads)]
 
 
 def _ends(edges: Array) -> tuple[Array, Array]:
+    """Return the entities that packed edges lead from, and those that they lead to."""
     return edges >> 32, edges & 0xFFFFFFFF
 
 
-def _without_echoes(subjects: Array, objects: Array, is_stale: Array) -> tuple[Array, Array]:
+def _without_duplicates(subjects: Array, objects: Array, is_stale: Array) -> tuple[Array, Array]:
     """A fact between two changed entities was found from both ends: keep every second copy."""
     edges = subjects << 32 | objects
-    is_echoed = is_stale[subjects] & is_stale[objects]
-    return _ends(np.concatenate([edges[~is_echoed], np.sort(edges[is_echoed])[::2]]))
+    is_doubled = is_stale[subjects] & is_stale[objects]
+    return _ends(np.concatenate([edges[~is_doubled], np.sort(edges[is_doubled])[::2]]))
 
 
 def _replace(

@@ -1,4 +1,4 @@
-"""The arrays of the index."""
+"""The names and record types of the index's arrays."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

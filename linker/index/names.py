@@ -1,4 +1,4 @@
-"""The dictionary: from the key of a name to its candidate entities."""
+"""Compiles the dictionary, which leads from the key of a name to its candidate entities."""
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from lodlink.linker.index import layout
 from lodlink.linker.index.answers import Answers
 from lodlink.linker.index.arrays import Arrays
 from lodlink.linker.index.entities import Entities
-from lodlink.linker.index.forms import Forms, read_forms
 from lodlink.linker.index.layout import NAME
 from lodlink.linker.index.rows import replace_entries
+from lodlink.linker.index.surface_forms import Forms, read_forms
 from lodlink.linker.index.variants import case_of, initials, name_variants
 from lodlink.linker.index.vectors import Texts
 from lodlink.linker.text import keys
@@ -35,7 +35,7 @@ def prefix_bit(prefixes: Array, key: np.uint64) -> tuple[int, int]:
 
 
 @kernel
-def _file(
+def _keyed_entries(
     variants: Array, tokens: Array, parts: Array, space: int, language: np.uint64, prefixes: Array
 ) -> tuple[Array, Array]:
     """Return the variants' keys (zero for none) and entries, and note their beginnings in `prefixes`."""
@@ -67,7 +67,7 @@ def _file(
 
 
 @kernel
-def _file_initialled(
+def _initialled_entries(
     surnames: Array, tokens: Array, bounds: Array, language: np.uint64
 ) -> tuple[Array, Array]:
     """Return the keys and entries of surnames after their forms' first letters: "A. Merkel"."""
@@ -135,7 +135,7 @@ class _Dictionary:
             (variants["kind"] == layout.SURNAME) & (variants["first"] > bounds[variants["form"]])
         ]
         self._collect(
-            forms, surnames, *_file_initialled(surnames, tokens, bounds, language_key(forms.language))
+            forms, surnames, *_initialled_entries(surnames, tokens, bounds, language_key(forms.language))
         )
         np.add.at(self.name_counts, forms.entities[forms.kinds != layout.ANCHOR], 1)
 
@@ -156,7 +156,9 @@ class _Dictionary:
         )
 
     def _add(self, forms: Forms, variants: Array, tokens: Array, parts: Array, space: int) -> None:
-        found, entries = _file(variants, tokens, parts, space, language_key(forms.language), self.prefixes)
+        found, entries = _keyed_entries(
+            variants, tokens, parts, space, language_key(forms.language), self.prefixes
+        )
         self._collect(forms, variants, found, entries)
 
     def _collect(self, forms: Forms, variants: Array, found: Array, entries: Array) -> None:
@@ -179,7 +181,7 @@ def compile_names(arrays: Arrays, answers: Answers, entities: Entities, texts: T
     records = entities.records
     records["names"][entities.numbers] = dictionary.name_counts[entities.numbers].clip(max=2**16 - 1)
 
-    fame = np.sqrt(1 + np.maximum(records["popularity"], records["degree"]) + records["names"])
+    priors = np.sqrt(1 + np.maximum(records["popularity"], records["degree"]) + records["names"])
     kind_bits = np.arange(1 << layout.KIND_BITS)[:, None] >> np.arange(layout.KIND_BITS) & 1
     kind_weights = (kind_bits * _KIND_WEIGHTS).max(axis=1)
     while dictionary.shards:
@@ -187,7 +189,7 @@ def compile_names(arrays: Arrays, answers: Answers, entities: Entities, texts: T
         rows, entries = _merge(_row_numbers(arrays, name_keys), entries.astype(NAME, copy=False))
         if (entries["kinds"] & layout.OWN).any():
             arrays.figures["has_own_names"] = True
-        entries["weight"] = entries["count"] + kind_weights[entries["kinds"]] * fame[entries["entity"]]
+        entries["weight"] = entries["count"] + kind_weights[entries["kinds"]] * priors[entries["entity"]]
         entries["coarse"] = records["coarse"][entries["entity"]]
         replace_entries(arrays, "name", rows, entries, entities.is_stale, MOST_CANDIDATES)
         if dictionary.shards:

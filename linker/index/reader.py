@@ -1,4 +1,4 @@
-"""An opened index."""
+"""Opens an index for linking."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial

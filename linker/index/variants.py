@@ -6,6 +6,7 @@ from lodlink.core.compiled import Array, inner, kernel
 from lodlink.core.hashing import find
 from lodlink.core.tokens import AFTER_SPACE, CASELESS, LOWER, MIXED, NUMBER, PUNCTUATION, RADIX, TITLE, UPPER
 from lodlink.linker.index import layout
+from lodlink.linker.text.keys import FIRST_NON_LATIN
 from lodlink.linker.text.languages import LEGAL_FORM
 from lodlink.ontology.classes import COARSE_CLASSES
 
@@ -17,7 +18,6 @@ UNKNOWN, PERSON, COUNTRY, PLACE, TEAM, ORGANISATION, EVENT = map(
 VARIANT = np.dtype(
     [("form", "i4"), ("first", "i4"), ("last", "i4"), ("gap", "i4"), ("resume", "i4"), ("kind", "i4")]
 )
-FIRST_NON_LATIN = 0x370
 _MOST_VARIANTS = 12
 _MOST_WORDS = 6
 

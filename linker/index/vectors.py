@@ -15,7 +15,7 @@ from lodlink.linker.index.arrays import Arrays
 from lodlink.linker.index.entities import Entities
 from lodlink.linker.index.layout import RANGE, TOPICS
 from lodlink.linker.index.rows import positions_in
-from lodlink.linker.index.usage import Usage
+from lodlink.linker.index.word_usage import Usage
 from lodlink.linker.text import keys
 from lodlink.linker.text.languages import DEFAULT_LANGUAGE
 

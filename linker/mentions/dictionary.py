@@ -1,14 +1,14 @@
-"""What the dictionary knows of a span: by its letters, its stems, its sound, or without its ending."""
+"""Looks a span up among the index's names: by its letters, stems or sound, or without its ending."""
 
 import numpy as np
 
 from lodlink.core import tokens as shapes
-from lodlink.core.compiled import Array, Record, inner, prefetch
+from lodlink.core.compiled import Array, Struct, inner, prefetch
 from lodlink.core.hashing import ABSENT, find
 from lodlink.linker.index import layout
 from lodlink.linker.index.layout import Names
-from lodlink.linker.index.variants import FIRST_NON_LATIN, case_of
-from lodlink.linker.mentions.spot_fields import CLIPPED, ENGLISH, LOCAL, SOUNDED, STEMMED
+from lodlink.linker.index.variants import case_of
+from lodlink.linker.mentions.spot import CLIPPED, ENGLISH, LOCAL, SOUNDED, STEMMED
 from lodlink.linker.text import keys
 from lodlink.linker.text.languages import FUNCTION_WORD, LEGAL_FORM
 from lodlink.linker.text.passage import ENGLISH_KEY, Passage
@@ -62,7 +62,7 @@ def _best_kinds(names: Names, row: int) -> int:
 
 
 @inner
-def look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, buffer: Array) -> bool:
+def look_up(spot: Struct, passage: Passage, names: Names, has_own_names: bool, buffer: Array) -> bool:
     """Fill in a span's letters and its rows. Tell whether it has any."""
     tokens, first, last = passage.tokens, spot["first"], spot["last"]
     letters = before_last = stem = sound = np.uint64(0)
@@ -74,7 +74,7 @@ def look_up(spot: Record, passage: Passage, names: Names, has_own_names: bool, b
             words, length = words + 1, length + token["end"] - token["start"]
             before_last, last_word = letters, position
             is_unknown = token["shape"] != shapes.LOWER and passage.roles[position] != FUNCTION_WORD
-            unknown += is_unknown and token["char"] >= FIRST_NON_LATIN
+            unknown += is_unknown and token["char"] >= keys.FIRST_NON_LATIN
         letters = letters * token["power"] + token["letters"]
         if len(passage.stems):
             stem = stem * passage.stems[position]["power"] + passage.stems[position]["value"]
@@ -118,7 +118,7 @@ def prefetch_spellings(entries: Array, entities: Array, strings: Array) -> None:
 
 
 @inner
-def sound_similarity(masks: Array, length: int, entry: Record, entities: Array, strings: Array) -> float:
+def sound_similarity(masks: Array, length: int, entry: Struct, entities: Array, strings: Array) -> float:
     """Return how like a span's spelling is to a name that has the same consonants."""
     place = entities[entry["entity"]]["spelling"]
     return similarity(masks, length, strings, place, entry["kinds"] & (layout.LABEL | layout.BARE) == 0)
@@ -126,7 +126,7 @@ def sound_similarity(masks: Array, length: int, entry: Record, entities: Array, 
 
 @inner
 def check_sound(
-    spot: Record, passage: Passage, names: Names, entities: Array, strings: Array, buffer: Array, masks: Array
+    spot: Struct, passage: Passage, names: Names, entities: Array, strings: Array, buffer: Array, masks: Array
 ) -> None:
     """Forget the row of names with a span's consonants, unless one of the first is also spelled like it."""
     length = keys.spell(passage.points, spot["start"], spot["end"], passage.letters, buffer)
@@ -141,7 +141,7 @@ def check_sound(
 
 
 @inner
-def summarise(spot: Record, names: Names) -> None:
+def summarise(spot: Struct, names: Names) -> None:
     """Add up the first entries of the span's best row."""
     row, has_whole = ABSENT, False
     for lookup in (SOUNDED, CLIPPED, STEMMED, ENGLISH, LOCAL):
@@ -158,7 +158,7 @@ def summarise(spot: Record, names: Names) -> None:
     for position in range(start, start + min(names.rows[row]["length"], _SUMMARISED)):
         entry = names.entries[position]
         if position == start:
-            spot["fame"], spot["coarse"] = entry["weight"], entry["coarse"]
+            spot["top_weight"], spot["coarse"] = entry["weight"], entry["coarse"]
         # "a men" is not "Amen", but a hashtag may leave out spaces and an acronym its points.
         is_alike = entry["words"] == spot["words"] or spot["words"] == 1 or spot["case"] == layout.UPPER_CASE
         if is_alike or entry["words"] > spot["words"] or spot["case"] == layout.TITLE_CASE:

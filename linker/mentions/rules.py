@@ -1,35 +1,22 @@
-"""Which spots are mentions: the tagger's verdict, corrected by what it cannot know."""
-
-from typing import NamedTuple
+"""Rules that correct the tagger, and the choice of the spots that go on to be ranked."""
 
 import numpy as np
 
 from lodlink.core import tokens as shapes
-from lodlink.core.compiled import Array, Record, inner, kernel, loop
+from lodlink.core.compiled import Array, Struct, inner, kernel, loop
 from lodlink.core.hashing import ABSENT
 from lodlink.linker.index import layout
 from lodlink.linker.index.variants import COUNTRY, PERSON
-from lodlink.linker.mentions.spot_fields import ENGLISH, GIVEN, SPOT, STEMMED, TRUSTED, is_concept
+from lodlink.linker.mentions.spot import ENGLISH, GIVEN, SPOT, STEMMED, TRUSTED, is_concept
 from lodlink.linker.text.languages import FUNCTION_WORD
 from lodlink.linker.text.passage import Passage
+from lodlink.linker.text.windows import Biography
 
 _LEAST_MENTION = 0.03
 
 
-class Biography(NamedTuple):
-    """Where a handle stands in a passage, and where its owner's biography does."""
-
-    handle_start: int
-    handle_end: int
-    start: int
-    end: int
-
-    def is_handle(self, spots: Array) -> Array:
-        return np.asarray((spots["start"] == self.handle_start) & (spots["end"] == self.handle_end))
-
-
 @inner
-def _is_genitive(spot: Record, passage: Passage) -> bool:
+def _is_genitive(spot: Struct, passage: Passage) -> bool:
     """Tell "Frankreichs" and "Angela Merkels". After a capitalised noun, the tagger sees no name begin."""
     is_inflected = spot["rows"][STEMMED] != ABSENT and spot["kinds"] & layout.LABEL and len(passage.endings)
     is_plain = spot["coarse"] == COUNTRY or (spot["coarse"] == PERSON and spot["words"] > 1)
@@ -38,7 +25,7 @@ def _is_genitive(spot: Record, passage: Passage) -> bool:
 
 
 @inner
-def _fills_line(spot: Record, passage: Passage) -> bool:
+def _fills_line(spot: Struct, passage: Passage) -> bool:
     """Tell a known name alone in a cell or an item of a list. The tagger would join it to its neighbours."""
     tokens, following = passage.tokens, spot["last"] + 1
     ends_line = following == len(tokens) or tokens[following]["flags"] & shapes.STARTS_LINE
@@ -57,7 +44,7 @@ def _trust_names(spots: Array, passage: Passage) -> None:
     covered_to = -1
     for row in range(len(spots)):
         spot = spots[row]
-        if spot["source"] == GIVEN:
+        if spot["reason"] == GIVEN:
             spot["probability"] = 1
             continue
         if _is_genitive(spot, passage) or _fills_line(spot, passage):
@@ -78,15 +65,15 @@ def _trust_names(spots: Array, passage: Passage) -> None:
             is_part |= spots[other]["kinds"] & layout.OWN != 0 and spots[other]["letters"] != spot["letters"]
             other += 1
         if not is_part and passage.tokens[spot["last"]]["char"] != ord("."):
-            spot["probability"], spot["source"], covered_to = 1, TRUSTED, spot["last"]
+            spot["probability"], spot["reason"], covered_to = 1, TRUSTED, spot["last"]
 
 
 @loop
 def trust_concepts(spots: Array) -> None:
     """Make mentions of the common nouns that are worth a link. The tagger knows only names."""
     for spot in spots:
-        if is_concept(spot) and spot["probability"] < 0.5 and spot["source"] != GIVEN:
-            spot["probability"], spot["source"] = 1, TRUSTED
+        if is_concept(spot) and spot["probability"] < 0.5 and spot["reason"] != GIVEN:
+            spot["probability"], spot["reason"] = 1, TRUSTED
 
 
 @kernel
@@ -102,7 +89,7 @@ def _keep_likely(spots: Array, passage: Passage) -> tuple[Array, Array]:
 def likely_mentions(
     spots: Array, passage: Passage, biographies: tuple[Biography, ...]
 ) -> tuple[Array, Array]:
-    """Return the spots that deserve candidates, and the rows that they had."""
+    """Return the spots that are likely enough to get candidates, and the rows that they had."""
     for biography in biographies:
         # A profile is evidence that its handle names somebody.
         is_handle = biography.is_handle(spots)

@@ -3,24 +3,24 @@
 import numpy as np
 
 from lodlink.core import tokens as shapes
-from lodlink.core.compiled import Array, Record, inner, kernel
+from lodlink.core.compiled import Array, Struct, inner, kernel
 from lodlink.core.hashing import ABSENT
 from lodlink.linker.index import layout
 from lodlink.linker.index.layout import Names
 from lodlink.linker.index.reader import Index
 from lodlink.linker.index.variants import COUNTRY, PLACE
+from lodlink.linker.mentions.boundaries import find_spans
 from lodlink.linker.mentions.dictionary import check_sound, look_up, summarise
-from lodlink.linker.mentions.spans import find_spans
-from lodlink.linker.mentions.spot_fields import GIVEN, SOUNDED, SPOT, SPOTTED, STEMMED, is_concept
+from lodlink.linker.mentions.spot import GIVEN, SOUNDED, SPOT, SPOTTED, STEMMED, is_concept
 from lodlink.linker.text import keys
 from lodlink.linker.text.casing import ALL_LOWER, ALL_UPPER, NORMAL
 from lodlink.linker.text.languages import FUNCTION_WORD
-from lodlink.linker.text.passage import Passage, is_careless
+from lodlink.linker.text.passage import Passage, may_lack_capitals
 
 
 @inner
-def _is_plausible(spot: Record, passage: Passage) -> bool:
-    """Tell whether a known name deserves the tagger's time. Most lower-case words of careful text do not."""
+def _is_plausible(spot: Struct, passage: Passage) -> bool:
+    """Tell whether a known name should be tagged. Most lower-case words in edited text need not be."""
     first, last = spot["first"], spot["last"]
     token = passage.tokens[first]
     if spot["kinds"] == 0:
@@ -46,7 +46,9 @@ def _is_plausible(spot: Record, passage: Passage) -> bool:
     is_common = (
         first == last and passage.words[first]["lower_lemma"] != 0 and spot["kinds"] & layout.ANCHOR == 0
     )
-    is_doubted = is_careless(passage, first) and not (is_common and passage.casing[first]["style"] == NORMAL)
+    is_doubted = may_lack_capitals(passage, first) and not (
+        is_common and passage.casing[first]["style"] == NORMAL
+    )
     return bool(is_doubted or is_adjective or spot["kinds"] & layout.OWN)
 
 
@@ -72,7 +74,7 @@ def _describe(
             summarise(spot, names)
             style = passage.casing[spot["first"]]["style"]
             spot["is_miscased"] = not spot["case_kinds"] or style in (ALL_UPPER, ALL_LOWER)
-        spot["source"] = GIVEN if spans[row, 2] == GIVEN else SPOTTED
+        spot["reason"] = GIVEN if spans[row, 2] == GIVEN else SPOTTED
         if spans[row, 2] or (is_known and (_is_plausible(spot, passage) or (concepts and is_concept(spot)))):
             count += 1
         elif is_known:

@@ -13,7 +13,7 @@ from lodlink.core.compiled import Array, inner, kernel, prefetch, step
 from lodlink.core.hashing import ABSENT, find, mix
 from lodlink.linker.index import layout
 from lodlink.linker.index.reader import Index
-from lodlink.linker.mentions.spot_fields import LOOKUPS
+from lodlink.linker.mentions.spot import LOOKUPS
 from lodlink.linker.text.passage import Passage
 from lodlink.ontology.classes import COARSE_CLASSES
 
@@ -35,11 +35,34 @@ _TEMPLATES = np.array(
 )
 _INNER_TOKENS = 3
 _SPAN_FEATURES = 16
+# Features of a span as a whole. Each packs a few small numbers. Trained models depend on their order.
+(
+    _SHAPE_PATTERN,  # the shapes of its tokens
+    _LOOKUPS_MATCHED,  # which look-ups found it in the dictionary
+    _NAME_KINDS,  # the kinds of name that it is, such as a label or a surname
+    _SAME_CASE_KINDS,  # the same, among names in its letter case
+    _LINK_PROBABILITY,  # how often it is a link where it occurs
+    _CAPITALISED_LINKS,  # how often it is a link when capitalised
+    _TOP_CANDIDATE,  # the class and weight of its first candidate
+    _OVERLAPPING_NAMES,  # how other known names overlap it
+    _TEXT_KIND,  # the length of the text, and its share of numbers
+    _SOUND_AND_LENGTH,  # its similarity to a name that sounds alike, and its length
+    _SHAPES_AROUND,  # the shapes of the token before and the token after
+    _WORDS_AROUND,  # the word before and the word after
+    _WORDS_BEFORE,  # the two words before
+    _WORDS_AFTER,  # the two words after
+    _TOP_CANDIDATE_BY_LOOKUP,  # its first candidate, with the language and the look-ups
+    _USE_IN_TITLES,  # how titles use its first word and its last
+) = range(_SPAN_FEATURES)
 _FEATURES = len(_TEMPLATES) + 2 * _INNER_TOKENS + _SPAN_FEATURES
 _MARGIN = 3
+# The number of a feature's template is hashed with its value. Those of `_TEMPLATES` lie below these.
+_INNER_WORD_TEMPLATE, _INNER_CASE_TEMPLATE, _FIRST_SPAN_TEMPLATE = 100, 101, 110
 
 
 class Tagger(NamedTuple):
+    """The trained weights of the network."""
+
     vocabulary: Array
     """A table of the words that training met outside of mentions."""
     embeddings: Array
@@ -121,7 +144,7 @@ def _features(spots: Array, passage: Passage, traits: Array, evidence: Array) ->
     for token in tokens:
         numbers += token["shape"] == shapes.NUMBER
     text_kind = _bucket(len(tokens) // 40) << 4 | 12 * numbers // max(len(tokens), 1)
-    source = int(evidence[0] + 2 * evidence[1] + 4 * evidence[2])
+    evidence_bits = int(evidence[0] + 2 * evidence[1] + 4 * evidence[2])
     language = np.int64(passage.language >> np.uint64(40)) << 32
     for row in range(len(spots)):
         spot, found = spots[row], features[row]
@@ -137,8 +160,8 @@ def _features(spots: Array, passage: Passage, traits: Array, evidence: Array) ->
             if first < position < min(last, first + 1 + _INNER_TOKENS):
                 slot = len(_TEMPLATES) + 2 * (position - first - 1)
                 found[slot], found[slot + 1] = (
-                    _row(100, traits[position, _WORD]),
-                    _row(101, traits[position, _CASE]),
+                    _row(_INNER_WORD_TEMPLATE, traits[position, _WORD]),
+                    _row(_INNER_CASE_TEMPLATE, traits[position, _CASE]),
                 )
         lookups = 0
         for lookup in range(LOOKUPS):
@@ -147,30 +170,32 @@ def _features(spots: Array, passage: Passage, traits: Array, evidence: Array) ->
         writing = (size << 2 | spot["case"]) << 2 | style
         link_probability = 1 + _bucket(200 * spot["linked"] / spot["seen"]) if spot["seen"] > 0 else 0
         kinds = spot["kinds"] & ~(layout.CURATED | layout.OWN)
-        values[0] = pattern << 2 | style
-        values[1] = language | (lookups << 8 | writing)
-        values[2] = (kinds << 2 | size) << 3 | source
-        values[3] = (
+        values[_SHAPE_PATTERN] = pattern << 2 | style
+        values[_LOOKUPS_MATCHED] = language | (lookups << 8 | writing)
+        values[_NAME_KINDS] = (kinds << 2 | size) << 3 | evidence_bits
+        values[_SAME_CASE_KINDS] = (
             spot["case_kinds"] & (layout.LABEL | layout.REDIRECT | layout.ALIAS | layout.ANCHOR | layout.BARE)
         ) << 8 | writing
-        values[4] = (link_probability << 2 | _bucket(spot["linked"]) // 3 % 4) << 8 | writing
-        values[5] = (_bucket(spot["capital_linked"]) << 8 | writing) << 3 | source
-        values[6] = (spot["coarse"] << 4 | _bucket(spot["fame"]) // 2) << 2 | size
-        values[7] = (_overlaps(spots, row) << 2 | size) << 1 | (kinds & layout.WHOLE != 0)
-        values[8] = text_kind << 2 | spot["case"]
-        values[9] = language | (
+        values[_LINK_PROBABILITY] = (link_probability << 2 | _bucket(spot["linked"]) // 3 % 4) << 8 | writing
+        values[_CAPITALISED_LINKS] = (_bucket(spot["capital_linked"]) << 8 | writing) << 3 | evidence_bits
+        values[_TOP_CANDIDATE] = (spot["coarse"] << 4 | _bucket(spot["top_weight"]) // 2) << 2 | size
+        values[_OVERLAPPING_NAMES] = (_overlaps(spots, row) << 2 | size) << 1 | (kinds & layout.WHOLE != 0)
+        values[_TEXT_KIND] = text_kind << 2 | spot["case"]
+        values[_SOUND_AND_LENGTH] = language | (
             int(spot["sound"] * 10) << 8 | min(spot["length"], 14) << 2 | (lookups & 6 != 0)
         )
-        values[10] = (traits[first - 1, _SHAPE] << 12 | traits[last + 1, _SHAPE]) << 4 | writing & 15
-        values[11] = traits[first - 1, _WORD] * 31 + traits[last + 1, _WORD]
-        values[12] = traits[first - 2, _WORD] * 31 + traits[first - 1, _WORD]
-        values[13] = traits[last + 1, _WORD] * 31 + traits[last + 2, _WORD]
-        values[14] = language | (
-            (spot["coarse"] << 5 | lookups) << 6 | _bucket(spot["fame"]) // 2 << 2 | spot["case"]
+        values[_SHAPES_AROUND] = (
+            traits[first - 1, _SHAPE] << 12 | traits[last + 1, _SHAPE]
+        ) << 4 | writing & 15
+        values[_WORDS_AROUND] = traits[first - 1, _WORD] * 31 + traits[last + 1, _WORD]
+        values[_WORDS_BEFORE] = traits[first - 2, _WORD] * 31 + traits[first - 1, _WORD]
+        values[_WORDS_AFTER] = traits[last + 1, _WORD] * 31 + traits[last + 2, _WORD]
+        values[_TOP_CANDIDATE_BY_LOOKUP] = language | (
+            (spot["coarse"] << 5 | lookups) << 6 | _bucket(spot["top_weight"]) // 2 << 2 | spot["case"]
         )
-        values[15] = (traits[first, _AS_FIRST] << 10 | traits[last, _AS_LAST]) << 2 | size
+        values[_USE_IN_TITLES] = (traits[first, _AS_FIRST] << 10 | traits[last, _AS_LAST]) << 2 | size
         for value in range(_SPAN_FEATURES):
-            found[_FEATURES - _SPAN_FEATURES + value] = _row(110 + value, values[value])
+            found[_FEATURES - _SPAN_FEATURES + value] = _row(_FIRST_SPAN_TEMPLATE + value, values[value])
     return features
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lodlink.core.compiled import Array, Record, inner, kernel, prefetch, step
+from lodlink.core.compiled import Array, Struct, inner, kernel, prefetch, step
 from lodlink.core.hashing import ABSENT
 from lodlink.core.tokens import IN_TAG
 from lodlink.linker.index import layout
 from lodlink.linker.index.layout import Names
 from lodlink.linker.mentions.dictionary import LEAST_SOUND_SIMILARITY, prefetch_spellings, sound_similarity
-from lodlink.linker.mentions.spot_fields import CLIPPED, LOOKUPS, SOUNDED
+from lodlink.linker.mentions.spot import CLIPPED, LOOKUPS, SOUNDED
 from lodlink.linker.ranking import features
 from lodlink.linker.ranking.features import PAIR
 from lodlink.linker.text import keys
@@ -18,20 +18,21 @@ from lodlink.ontology.classes import COARSE_CLASSES
 
 CANDIDATES = 10
 _SCANNED = 48
-# Beside the best candidate's. The second pass takes a weaker one back if the context speaks for it.
-_LEAST_PROMISE = 0.002
+# A candidate whose prior is less than this share of the best one's is dropped.
+# The second pass takes it back if the context speaks for it.
+_LEAST_PRIOR_RATIO = 0.002
 # By lookup: a name in the text's own language is the best evidence, and one that was cut the worst.
 _TRUST = np.array([1.0, 4.0, 1.0, 0.05, 0.5], np.float32)
 _CLASSES = len(COARSE_CLASSES)
 
 
 @inner
-def _class_fit(spot: Record, coarse: int) -> float:
+def _class_fit(spot: Struct, coarse: int) -> float:
     return float(spot["classes"][coarse]) if coarse else 0.25
 
 
 @inner
-def _fits_case(spot: Record, entry: Record) -> bool:
+def _fits_case(spot: Struct, entry: Struct) -> bool:
     return bool(entry["case"] == spot["case"] or (spot["is_miscased"] and entry["case"] != layout.LOWER_CASE))
 
 
@@ -39,8 +40,8 @@ def _fits_case(spot: Record, entry: Record) -> bool:
 def propose(
     spots: Array, passage: Passage, names: Names, entities: Array, strings: Array, most: int
 ) -> Array:
-    """Return each spot's most promising entities, by weight, letter case and the class that fits."""
-    pairs, promise = np.empty(len(spots) * most, PAIR), np.empty(most, np.float32)
+    """Return each spot's best candidates by a prior: the name's weight, letter case and class fit."""
+    pairs, priors = np.empty(len(spots) * most, PAIR), np.empty(most, np.float32)
     buffer, masks = np.empty(keys.LONGEST_SPELLING, np.int32), np.empty(128, np.int64)
     count = length = 0
     for row in range(len(spots)):
@@ -66,23 +67,23 @@ def propose(
                     value *= likeness**8 * (likeness >= LEAST_SOUND_SIMILARITY)
                 elif not _fits_case(spot, entry):
                     value *= 0.5
-                if value <= 0 or (size == most and value <= promise[most - 1]):
+                if value <= 0 or (size == most and value <= priors[most - 1]):
                     continue
                 slot = 0
                 while slot < size and pairs[count + slot]["entity"] != entry["entity"]:
                     slot += 1
-                if slot < size and promise[slot] >= value:
+                if slot < size and priors[slot] >= value:
                     continue
                 size = min(max(size, slot + 1), most)
                 slot = min(slot, most - 1)
-                while slot and promise[slot - 1] < value:
-                    pairs[count + slot]["entity"], promise[slot] = (
+                while slot and priors[slot - 1] < value:
+                    pairs[count + slot]["entity"], priors[slot] = (
                         pairs[count + slot - 1]["entity"],
-                        promise[slot - 1],
+                        priors[slot - 1],
                     )
                     slot -= 1
-                pairs[count + slot]["entity"], promise[slot] = entry["entity"], value
-        while size > 1 and promise[size - 1] < _LEAST_PROMISE * promise[0]:
+                pairs[count + slot]["entity"], priors[slot] = entry["entity"], value
+        while size > 1 and priors[size - 1] < _LEAST_PRIOR_RATIO * priors[0]:
             size -= 1
         for slot in range(size):
             pairs[count + slot]["spot"] = row

@@ -1,4 +1,8 @@
-"""What the first pass is confident of: the passage's entities, their neighbourhoods, and longer names."""
+"""The context in which the second pass scores candidates.
+
+Its members are the entities that the first pass chose with confidence. It also holds their neighbours in
+the graph, and the longer names that short ones may refer back to.
+"""
 
 from typing import NamedTuple
 
@@ -9,31 +13,31 @@ from lodlink.core.hashing import ABSENT, find, mix, new_table, put
 from lodlink.core.tokens import PUNCTUATION, RADIX
 from lodlink.linker.index.layout import Graph, Names
 from lodlink.linker.index.variants import initials
-from lodlink.linker.mentions.spot_fields import CLIPPED, LOOKUPS
+from lodlink.linker.mentions.spot import CLIPPED, LOOKUPS
 from lodlink.linker.ranking.features import PAIR
 from lodlink.linker.text.passage import Passage
 
-MOST_ANCHORS = 63
+MOST_MEMBERS = 63
 _LEAST_CONFIDENCE = 0.15
 _LEAST_SURVIVING = 0.004
 _MOST_SURVIVORS = 6
 _MOST_WIDENED = 3
 _RADIX_INVERSE = np.uint64(pow(RADIX, -1, 1 << 64))
 
-# An entity near the anchors. Bit n of a mask stands for anchor n.
-NEIGHBOUR = np.dtype([("entity", "i4"), ("anchor", "i4"), ("links_to", "i8"), ("related_to", "i8")])
+# An entity near the members. Bit n of a mask stands for member n.
+NEIGHBOUR = np.dtype([("entity", "i4"), ("member", "i4"), ("links_to", "i8"), ("related_to", "i8")])
 # A spot's best entity by the first pass
 CHOICE = np.dtype(
-    [("entity", "i4"), ("anchor", "i4"), ("probability", "f4"), ("total", "f4"), ("confidence", "f4")]
+    [("entity", "i4"), ("member", "i4"), ("probability", "f4"), ("total", "f4"), ("confidence", "f4")]
 )
 
 
 class Context(NamedTuple):
     choices: Array
-    anchors: Array
+    members: Array
     """The entities of the most confident choices."""
     neighbours: Array
-    """A hash table. It holds an entity's number, and an anchor's, plus one."""
+    """A hash table. It holds an entity's number, and a member's, plus one."""
 
 
 @inner
@@ -49,7 +53,7 @@ def choose(spots: Array, pairs: Array, probabilities: Array) -> Array:
     """Return each spot's best pair."""
     choices = np.zeros(len(spots), CHOICE)
     for row in range(len(spots)):
-        choices[row]["entity"] = choices[row]["anchor"] = ABSENT
+        choices[row]["entity"] = choices[row]["member"] = ABSENT
     for pair in range(len(pairs)):
         choice = choices[pairs[pair]["spot"]]
         choice["total"] += probabilities[pair]
@@ -61,40 +65,40 @@ def choose(spots: Array, pairs: Array, probabilities: Array) -> Array:
 
 @kernel
 def _gather(choices: Array, order: Array, in_links: Graph, relations: Graph) -> tuple[Array, Array]:
-    anchors, count, edges = np.empty(MOST_ANCHORS, np.int64), 0, 0
+    members, count, edges = np.empty(MOST_MEMBERS, np.int64), 0, 0
     for row in order:
-        choice, anchor = choices[row], 0
+        choice, member = choices[row], 0
         if choice["confidence"] < _LEAST_CONFIDENCE:
             break
-        while anchor < count and anchors[anchor] != choice["entity"]:
-            anchor += 1
-        if anchor == count and count < MOST_ANCHORS:
-            anchors[count], count = choice["entity"], count + 1
+        while member < count and members[member] != choice["entity"]:
+            member += 1
+        if member == count and count < MOST_MEMBERS:
+            members[count], count = choice["entity"], count + 1
             edges += 1 + int(
                 in_links.rows[choice["entity"]]["length"] + relations.rows[choice["entity"]]["length"]
             )
-        if anchor < count:
-            choice["anchor"] = anchor
+        if member < count:
+            choice["member"] = member
     size = 64
     while size < 2 * edges:
         size *= 2
     neighbours = np.zeros(size, NEIGHBOUR)
-    for anchor in range(count):
-        neighbour = neighbours[neighbour_slot(neighbours, anchors[anchor])]
-        neighbour["entity"], neighbour["anchor"] = anchors[anchor] + 1, anchor + 1
+    for member in range(count):
+        neighbour = neighbours[neighbour_slot(neighbours, members[member])]
+        neighbour["entity"], neighbour["member"] = members[member] + 1, member + 1
         for is_relation, graph in ((False, in_links), (True, relations)):
-            place = graph.rows[anchors[anchor]]
+            place = graph.rows[members[member]]
             for position in range(place["start"], place["start"] + place["length"]):
                 entity = np.int64(graph.entries[position]["entity"])
                 neighbour = neighbours[neighbour_slot(neighbours, entity)]
                 neighbour["entity"] = entity + 1
-                neighbour["related_to"] |= is_relation << anchor
-                neighbour["links_to"] |= (not is_relation) << anchor
-    return anchors[:count], neighbours
+                neighbour["related_to"] |= is_relation << member
+                neighbour["links_to"] |= (not is_relation) << member
+    return members[:count], neighbours
 
 
 def gather_context(choices: Array, in_links: Graph, relations: Graph) -> Context:
-    """Take the most confident choices as anchors, and note who links to them and who is related to them."""
+    """Make a context of the most confident choices, and of the entities that link or relate to them."""
     return Context(
         choices, *_gather(choices, (-choices["confidence"]).argsort(kind="stable"), in_links, relations)
     )
@@ -175,10 +179,10 @@ def widen(
     """Return the pairs for the second pass, each one's pair in the first or `ABSENT`, and those without one.
 
     They are the likely ones so far, the entity of a longer name, the `projected` pairs, and namesakes that
-    are anchors or their neighbours.
+    are members or their neighbours.
     """
     size = len(pairs) + len(projected) + len(spots) * (_MOST_WIDENED + 2)
-    widened, sources, count = np.empty(size, PAIR), np.full(size, ABSENT, np.int64), 0
+    widened, earlier_pairs, count = np.empty(size, PAIR), np.full(size, ABSENT, np.int64), 0
     added, new = np.empty(size, PAIR), 0
     for row in range(len(spots)):
         first = count
@@ -197,7 +201,7 @@ def widen(
         for pair in range(len(projected)):
             if projected[pair]["spot"] == row:
                 count = _add(widened, first, count, row, np.int64(projected[pair]["entity"]))
-        most, own = count + _MOST_WIDENED, context.choices[row]["anchor"]
+        most, own = count + _MOST_WIDENED, context.choices[row]["member"]
         others = ~(1 << own) if own != ABSENT else -1
         for lookup in range(LOOKUPS):
             if (
@@ -211,13 +215,13 @@ def widen(
                 entity = np.int64(names.entries[position]["entity"])
                 neighbour = context.neighbours[neighbour_slot(context.neighbours, entity)]
                 if count < most and (
-                    neighbour["anchor"] or (neighbour["related_to"] | neighbour["links_to"]) & others
+                    neighbour["member"] or (neighbour["related_to"] | neighbour["links_to"]) & others
                 ):
                     count = _add(widened, first, count, row, entity)
         for pair in range(first, count):
             for earlier in range(bounds[row], bounds[row + 1]):
                 if pairs[earlier]["entity"] == widened[pair]["entity"]:
-                    sources[pair] = earlier
+                    earlier_pairs[pair] = earlier
             added[new] = widened[pair]
-            new += sources[pair] == ABSENT
-    return widened[:count], sources[:count], added[:new]
+            new += earlier_pairs[pair] == ABSENT
+    return widened[:count], earlier_pairs[:count], added[:new]

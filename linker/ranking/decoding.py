@@ -1,4 +1,4 @@
-"""From scored spots to the mentions that are reported."""
+"""Decides which of the ranked spots are reported: as links, as unknown names, or not at all."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from lodlink.core.compiled import Array, kernel, loop
 from lodlink.core.document import Mention
 from lodlink.core.hashing import ABSENT
-from lodlink.linker.mentions.spot_fields import GIVEN
+from lodlink.linker.mentions.spot import GIVEN
 
 RESULT = np.dtype([("spot", "i4"), ("start", "i4"), ("end", "i4"), ("entity", "i4"), ("confidence", "f8")])
 _LEAST_NIL = 0.5
@@ -37,7 +37,7 @@ def _rank(spots: Array, choices: Array, end: int, threshold: float, nil: bool, r
 def _report(spots: Array, choices: Array, ranks: Array, order: Array, tokens: int, is_given: bool) -> Array:
     is_taken, is_kept = np.zeros(tokens, np.bool_), np.zeros(len(spots), np.bool_)
     for row in order:
-        is_kept[row] = spots[row]["source"] == GIVEN if is_given else ranks[row] < 0
+        is_kept[row] = spots[row]["reason"] == GIVEN if is_given else ranks[row] < 0
         for token in range(spots[row]["first"], spots[row]["last"] + 1):
             is_kept[row] &= is_given or not is_taken[token]
         for token in range(spots[row]["first"], spots[row]["last"] + 1):

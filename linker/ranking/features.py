@@ -1,4 +1,7 @@
-"""The scores of a (spot, entity) pair. The first pass sees those up to `FIRST_PASS`, the second all."""
+"""The features of a pair of a spot and a candidate entity, in the order in which models know them.
+
+The first pass sees the local ones, up to `FIRST_PASS`. The second also sees those that need the context.
+"""
 
 import numpy as np
 
@@ -7,7 +10,7 @@ from lodlink.ontology.classes import COARSE_CLASSES
 
 PAIR = np.dtype([("spot", "i4"), ("entity", "i4")])
 
-SCORES = {
+_LOCAL_SCORES = {
     "commonness": ("commonness", "case_commonness", "count", "name_total", "weight_share"),
     "uri_frequency": ("uri_frequency", "degree", "name_count"),
     "link_probability": ("link_probability",),
@@ -17,11 +20,14 @@ SCORES = {
     "related_text_similarity": ("related_text_similarity",),
     "expanded_similarity": ("expanded_similarity",),
     "class_fit": ("class_fit", *(f"suggests_{name}" for name in COARSE_CLASSES[1:])),
+}
+_CONTEXT_SCORES = {
     "relatedness": ("relatedness", "near_relatedness", "best_relatedness", "page_links", "context_topic"),
     "structural": ("structural", "direct_relations", "near_relations", "indirect_relations"),
     "coreference": ("coreference", "longer_name", "longer_person", "longer_unknown", "elsewhere"),
     "mention": ("mention", "mention_odds", "mention_mean", "overlap"),
 }
+SCORES = _LOCAL_SCORES | _CONTEXT_SCORES
 """The scores that users see, each with the features that are derived from the same evidence."""
 
 _NAME_KINDS = (
@@ -29,7 +35,7 @@ _NAME_KINDS = (
     "surname", "head", "tail", "acronym", "shortened",
 )  # fmt: skip
 _LOCAL = (
-    *(feature for score in list(SCORES)[:9] for feature in SCORES[score]),
+    *(feature for derived in _LOCAL_SCORES.values() for feature in derived),
     *(f"by_{kind}" for kind in _NAME_KINDS),
     *(f"via_{lookup}" for lookup in ("english", "local", "stem", "clipping", "sound")),
     *(f"is_{name}" for name in COARSE_CLASSES),
@@ -43,7 +49,7 @@ _LOCAL_GAPS = (
     "expanded_similarity",
 )  # fmt: skip
 _CONTEXT = (
-    *(feature for score in list(SCORES)[9:] for feature in SCORES[score]),
+    *(feature for derived in _CONTEXT_SCORES.values() for feature in derived),
     "first_pass", "first_odds", "first_total", "first_mean", "repeats", "is_given", "is_widened",
     "class_share", "type_share", "neighbour_class", "context_size",
 )  # fmt: skip

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lodlink.core.compiled import Array, Integer, Record, inner, kernel, prefetch
+from lodlink.core.compiled import Array, Integer, Struct, inner, kernel, prefetch
 from lodlink.linker.index import layout
 from lodlink.linker.index.layout import TOPICS, Vectors
 from lodlink.linker.text import keys
@@ -82,7 +82,7 @@ def topic_cosine(topics: Array, entity_topics: Array, entity: Integer) -> float:
 
 
 @inner
-def _cosine(weights: Array, place: Record, entries: Array) -> float:
+def _cosine(weights: Array, place: Struct, entries: Array) -> float:
     total = np.float32(0)
     for position in range(place["start"], place["start"] + place["length"]):
         total += weights[_slot(weights, np.int64(entries[position] >> 8))]["weight"] * np.float32(

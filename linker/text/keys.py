@@ -18,6 +18,8 @@ EXACT, STEM, SOUND, PREFIX, INITIALLED = 1, 2, 3, 4, 5
 # A token's part of a longer key: the key of a + b is a.value * b.power + b.value.
 PART = np.dtype([("value", "u8"), ("power", "u8")])
 LONGEST_SPELLING = 62
+FIRST_NON_LATIN = 0x370
+"""The first code point after the Latin letters and their accents."""
 
 # A character's plain letter, its Latin spelling, and whether it is a consonant that carries a vowel.
 LETTER = np.dtype([("plain", "i4"), ("latin", "u1", 4), ("is_syllable", "u1"), ("is_sign", "u1")], align=True)

@@ -8,7 +8,6 @@ from lodlink.core.compiled import Array, inner, kernel
 from lodlink.core.hashing import find
 from lodlink.core.tokens import CASELESS
 from lodlink.core.words import WORD
-from lodlink.linker.index.variants import FIRST_NON_LATIN
 from lodlink.linker.text import keys
 from lodlink.linker.text.casing import ALL_LOWER, read_casing
 from lodlink.linker.text.languages import DEFAULT_LANGUAGE, Language, language_key
@@ -20,6 +19,8 @@ _SHORT_TEXT = 70
 
 
 class Passage(NamedTuple):
+    """The tokens of one window, with the tables of its language."""
+
     points: Array
     tokens: Array
     casing: Array
@@ -45,7 +46,7 @@ def _read_tokens(
     for position in range(len(tokens)):
         token = tokens[position]
         roles[position], words[position] = find(role_table, token["word"]), known[find(table, token["word"])]
-        has_other_script |= token["shape"] <= CASELESS and token["char"] >= FIRST_NON_LATIN
+        has_other_script |= token["shape"] <= CASELESS and token["char"] >= keys.FIRST_NON_LATIN
     return read_casing(tokens), roles, words, has_other_script
 
 
@@ -70,6 +71,6 @@ def prepare(points: Array, tokens: Array, language: Language) -> Passage:
 
 
 @inner
-def is_careless(passage: Passage, position: int) -> bool:
-    """Tell whether a name may stand in lower case here."""
+def may_lack_capitals(passage: Passage, position: int) -> bool:
+    """Tell whether a name may be in lower case here: in a short text, or a sentence without capitals."""
     return bool(len(passage.tokens) <= _SHORT_TEXT or passage.casing[position]["style"] == ALL_LOWER)

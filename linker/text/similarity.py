@@ -1,6 +1,6 @@
 """String similarity by edit distance, with Myers's bit-parallel algorithm."""
 
-from lodlink.core.compiled import Array, Record, loop
+from lodlink.core.compiled import Array, Struct, loop
 
 
 @loop
@@ -12,7 +12,7 @@ def set_pattern(masks: Array, spelling: Array, length: int) -> None:
 
 
 @loop
-def similarity(masks: Array, length: int, strings: Array, place: Record, within: bool) -> float:
+def similarity(masks: Array, length: int, strings: Array, place: Struct, within: bool) -> float:
     """Return 1 less the edits per letter to a string or, if `within`, to its nearest part."""
     if length == 0:
         return 0.0

@@ -12,14 +12,27 @@ import numpy as np
 from lodlink.core.compiled import Array
 from lodlink.core.document import Document
 from lodlink.core.tokens import PUNCTUATION, STARTS_SENTENCE, code_points, tokenize
-from lodlink.linker.mentions.rules import Biography
 
 WINDOW_TOKENS = 1200
 _LONGEST_EXPANSION = 1500
 _LONGEST_BACKGROUND = 12_000
 
 
+class Biography(NamedTuple):
+    """Where a handle stands in a passage, and where its owner's biography does."""
+
+    handle_start: int
+    handle_end: int
+    start: int
+    end: int
+
+    def is_handle(self, spots: Array) -> Array:
+        return np.asarray((spots["start"] == self.handle_start) & (spots["end"] == self.handle_end))
+
+
 class Window(NamedTuple):
+    """A part of a document, followed by its background."""
+
     points: Array
     tokens: Array
     shift: int

@@ -22,7 +22,7 @@ NIL, NO_MENTION, UNKNOWN = -1, -2, -3
 class Example:
     """One window of a gold document, seen through one index."""
 
-    source: int
+    gold_number: int
     """Which gold document it was made from. All of its examples fall into one fold."""
     index: Index
     full: Index
@@ -44,7 +44,9 @@ class Example:
         return np.asarray((self.labels[pairs["spot"]] == numbers) & (numbers >= 0))
 
 
-def make_examples(gold: Gold, source: int, index: Index, full: Index, *, given: bool) -> Iterator[Example]:
+def make_examples(
+    gold: Gold, gold_number: int, index: Index, full: Index, *, given: bool
+) -> Iterator[Example]:
     """Yield a document's examples. With `given`, its gold spans are the only spots."""
     tokens, keys = tokenize(gold.document.text), gold.document.mentions
     code = gold.document.language or DEFAULT_LANGUAGE
@@ -67,4 +69,4 @@ def make_examples(gold: Gold, source: int, index: Index, full: Index, *, given: 
             label = number if number is not None else UNKNOWN if key.iri and index.is_small else NIL
             labels[(spots["first"] == first) & (spots["last"] == last)] = label
         labels[spots["end"] > window.end] = UNKNOWN
-        yield Example(source, index, full, code, window, passage, spots, labels)
+        yield Example(gold_number, index, full, code, window, passage, spots, labels)

@@ -1,4 +1,4 @@
-"""From examples to a model: the tagger, then the first pass, then the second on what those two give."""
+"""Fits a model to examples: first the tagger, then the selector of each pass in turn."""
 
 import logging
 from collections.abc import Collection, Sequence
@@ -12,7 +12,7 @@ from lodlink.linker.mentions.rules import likely_mentions
 from lodlink.linker.mentions.tagger import Tagger, span_features, tag
 from lodlink.linker.model import Model
 from lodlink.linker.ranking import features
-from lodlink.linker.ranking.scoring import Passes, Scored
+from lodlink.linker.ranking.passes import Passes, Scored
 from lodlink.linker.ranking.selectors import Selector, select
 from lodlink.linker.text.languages import load_language
 from lodlink.linker.training.examples import NO_MENTION, UNKNOWN, Example
@@ -47,11 +47,11 @@ def fit_taggers(examples: Sequence[Example], vocabulary: Array) -> tuple[Tagger,
     classes = np.where(labels >= 0, examples[0].full.entities["coarse"][labels.clip(min=0)], 0)
     weights = np.repeat([not each.is_given for each in examples], sizes) * (labels != UNKNOWN)
     targets = np.column_stack([labels > NO_MENTION, classes, weights]).astype(np.float32)
-    matrix, folds = np.concatenate(blocks), np.repeat([each.source % _FOLDS for each in examples], sizes)
+    matrix, folds = np.concatenate(blocks), np.repeat([each.gold_number % _FOLDS for each in examples], sizes)
     for fold in range(_FOLDS):
         tagger = fit_tagger(matrix, targets, np.flatnonzero((folds != fold) & (weights > 0)), vocabulary)
         for example, block in zip(examples, blocks, strict=True):
-            if example.source % _FOLDS == fold:
+            if example.gold_number % _FOLDS == fold:
                 tag(example.spots, block, tagger)
     return fit_tagger(matrix, targets, np.flatnonzero(weights), vocabulary), [
         _likely_spots(each) for each in examples

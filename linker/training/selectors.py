@@ -1,4 +1,4 @@
-"""Fits a selector with scikit-learn, and turns it into the plain arrays that `linker.selectors` reads."""
+"""Fits a selector with scikit-learn, and turns it into the arrays that `ranking.selectors` reads."""
 
 import warnings
 from collections.abc import Callable

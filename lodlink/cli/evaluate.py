@@ -12,7 +12,7 @@ from lodlink.core.columns import aligned
 
 if TYPE_CHECKING:
     from lodlink.documents.gold import Gold
-    from lodlink.linker.evaluation.metrics import Tally
+    from lodlink.linker.evaluation.metrics import MatchCounts
 
 _FILE = click.Path(exists=True, path_type=Path)
 
@@ -74,7 +74,7 @@ def command(
             continue
         tally = experiments.evaluate(linker, corpus, options)
         rows.append(_figures(path.name, tally, experiments.evaluate_given_spans(linker, corpus)))
-        mistakes += [{"gold": path.name, **mistake._asdict()} for mistake in tally.mistakes if errors]
+        mistakes += [{"gold": path.name, **mistake._asdict()} for mistake in tally.errors if errors]
     if as_json:
         click.echo(json.dumps({"figures": rows, "errors": mistakes}, indent=2, ensure_ascii=False))
         return
@@ -97,7 +97,7 @@ def _read(path: Path, language: str | None, hashtags: Path | None, profiles: Pat
         yield gold._replace(document=expand(document, hashtags=definitions, profiles=biographies))
 
 
-def _figures(name: str, tally: "Tally", given: tuple[float, float] | None) -> dict[str, Any]:
+def _figures(name: str, tally: "MatchCounts", given: tuple[float, float] | None) -> dict[str, Any]:
     return {
         "gold": name,
         "links": tally.expected,

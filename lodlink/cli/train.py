@@ -39,17 +39,17 @@ def command(
     """
     from lodlink import Lodlink
     from lodlink.documents.gold import read_gold
-    from lodlink.linker.evaluation.experiments import single_score
+    from lodlink.linker.evaluation.conditions import single_score
     from lodlink.linker.model import Model
     from lodlink.linker.training.fit import THRESHOLD, fit_selectors, fit_taggers
-    from lodlink.linker.training.recipe import poorer_indexes, training_examples
     from lodlink.linker.training.tagger import common_words
+    from lodlink.linker.training.training_set import ablated_indexes, training_examples
 
     complete, incomplete = ([each for path in paths for each in read_gold(path)] for paths in (gold, partial))
     service = Lodlink(kb)
     service.kb.note_starter()
     with TemporaryDirectory(dir=output.parent) as scratch:
-        indexes = poorer_indexes(service.linker().index, service.kb.current().store, Path(scratch))
+        indexes = ablated_indexes(service.linker().index, service.kb.current().store, Path(scratch))
         tagger, examples = fit_taggers(
             training_examples(complete, incomplete, indexes), common_words(complete)
         )

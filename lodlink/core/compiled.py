@@ -19,8 +19,8 @@ from xxhash import xxh3_64_hexdigest
 from lodlink.core.files import replacing
 
 Array = npt.NDArray[Any]
-Record = Any
-"""One item of an array with named fields."""
+Struct = Any
+"""One item of a structured array, which has named fields."""
 Integer = int | np.integer
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from lodlink.core.compiled import Array, Record, cached_array, inner, kernel
+from lodlink.core.compiled import Array, Struct, cached_array, inner, kernel
 from lodlink.core.hashing import mix
 
 TOKEN = np.dtype(
@@ -152,7 +152,7 @@ def _word_end(points: Array, start: int, in_tag: bool, characters: Array) -> int
 
 
 @inner
-def _fill(token: Record, points: Array, characters: Array) -> None:
+def _fill(token: Struct, points: Array, characters: Array) -> None:
     word, letters, power = np.uint64(0), np.uint64(0), np.uint64(1)
     radix = np.uint64(RADIX)
     lower = upper = caseless = 0

@@ -29,7 +29,7 @@ from lodlink.ontology.vocab import DCT, ITSRDF, NIF, OWL, RDF
 
 TYPE = f"<{RDF}type>"
 IDENTITY = f"<{ITSRDF}taIdentRef>"
-ANCHOR = f"<{NIF}anchorOf>"
+ANCHOR_OF = f"<{NIF}anchorOf>"
 BEGIN = f"<{NIF}beginIndex>"
 END = f"<{NIF}endIndex>"
 _SAME_AS = f"<{OWL}sameAs>"
@@ -71,16 +71,16 @@ def read_nif(stream: BinaryIO, name: str, options: ReadOptions, syntax: RdfForma
             share = spool.loose_count if is_last else max(1000, spool.loose_count // spool.context_count)
             document.origin.nodes.update(grouped(islice(loose, share)))
             yield Record(place, document)
-        if reader.wrong_anchors:
+        if reader.misquoted_spans:
             message = "%s: %d anchors differ from the text at their indices. The indices were followed."
-            _notices.warning(message, name, reader.wrong_anchors)
+            _notices.warning(message, name, reader.misquoted_spans)
 
 
 class _ContextReader:
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
         self._has_own_entities = any(row[1] == _SAME_AS for row in spool.loose())
-        self.wrong_anchors = 0
+        self.misquoted_spans = 0
 
     def read(self, context: str) -> Document:
         nodes = self._spool.with_spans(context)
@@ -116,13 +116,13 @@ class _ContextReader:
 
     def _span(self, properties: dict[str, str], text: str, convert: Callable[[int], int]) -> tuple[int, int]:
         start, end = _index(properties[BEGIN]), _index(properties[END])
-        anchor = properties.get(ANCHOR)
-        if anchor is None:
+        quoted = properties.get(ANCHOR_OF)
+        if quoted is None:
             return start, end
         for first, last in ((start, end), (convert(start), convert(end))):
-            if last - first == len(anchor) and text.startswith(anchor, first):
+            if last - first == len(quoted) and text.startswith(quoted, first):
                 return first, last
-        self.wrong_anchors += 1
+        self.misquoted_spans += 1
         return start, end
 
     def _entity(self, statements: list[Statement]) -> str | None:
@@ -166,4 +166,4 @@ def _is_mention(statements: list[Statement], properties: dict[str, str]) -> bool
     classes = {term for predicate, term, _ in statements if predicate == TYPE}
     if IDENTITY in properties or _ENTITY in classes:
         return True
-    return not classes & _STRUCTURES and (IS_STRING not in properties or ANCHOR in properties)
+    return not classes & _STRUCTURES and (IS_STRING not in properties or ANCHOR_OF in properties)

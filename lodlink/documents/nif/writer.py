@@ -24,7 +24,7 @@ class NifWriter:
         self._is_turtle = is_turtle
         self.terms = terms = Terms(Edge(options.base), is_turtle)
         # Spelled once, because each is written for every mention.
-        self._anchor, self._begin, self._end = (
+        self._anchor_of, self._begin, self._end = (
             terms["nif:anchorOf"],
             terms["nif:beginIndex"],
             terms["nif:endIndex"],
@@ -119,7 +119,7 @@ class NifWriter:
         span = [
             *self._phrase[names.scheme],
             reference,
-            f"{self._anchor} {literal(text)}",
+            f"{self._anchor_of} {literal(text)}",
             f'{self._begin} "{start}"^^{self._index}',
             f'{self._end} "{end}"^^{self._index}',
         ]

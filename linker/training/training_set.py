@@ -1,4 +1,4 @@
-"""What the model is trained on: the gold as it is and rewritten, through full and poorer knowledge bases."""
+"""Makes the training set: the gold as it is and rewritten, seen through the full index and ablated ones."""
 
 import logging
 import shutil
@@ -11,15 +11,15 @@ from pyoxigraph import Quad, Store
 
 from lodlink.documents.gold import Gold
 from lodlink.kb import starter
-from lodlink.linker.index import is_current
 from lodlink.linker.index.answers import QUERIES
 from lodlink.linker.index.compile import compile_base
+from lodlink.linker.index.manifest import is_current
 from lodlink.linker.index.reader import Index
 from lodlink.linker.text.languages import DEFAULT_LANGUAGE
 from lodlink.linker.training import augment
+from lodlink.linker.training.conventions import conform
 from lodlink.linker.training.examples import Example, make_examples
-from lodlink.linker.training.gold import conform
-from lodlink.linker.training.stand_ins import StandIns
+from lodlink.linker.training.substitution import NameSubstituter
 
 logger = logging.getLogger("lodlink")
 
@@ -47,8 +47,8 @@ def _clear_if_stale(folder: Path) -> bool:
     return not folder.exists()
 
 
-def poorer_indexes(full: Index, store: Store, folder: Path) -> Indexes:
-    """Compile the other indexes into a folder, unless they are there."""
+def ablated_indexes(full: Index, store: Store, folder: Path) -> Indexes:
+    """Compile the indexes that lack some evidence into a folder, unless they are there already."""
     for name, queries in _LEFT_OUT.items():
         if _clear_if_stale(folder / name):
             logger.info("Compiling the index %s.", name.replace("-", " "))
@@ -61,7 +61,7 @@ def poorer_indexes(full: Index, store: Store, folder: Path) -> Indexes:
 
 
 def _views(
-    gold: Gold, indexes: Indexes, stand_ins: StandIns, random: Random
+    gold: Gold, indexes: Indexes, substituter: NameSubstituter, random: Random
 ) -> Iterator[tuple[Gold | None, Index, bool]]:
     """Yield the forms in which one document is seen, each with an index and whether its spans are given."""
 
@@ -77,7 +77,7 @@ def _views(
         yield natural, indexes.full, False
     if random.random() < 0.5:
         yield (
-            stand_ins.with_namesakes(natural, random),
+            substituter.with_namesakes(natural, random),
             random.choice([indexes.starter, any_index(0.8)]),
             False,
         )
@@ -86,11 +86,11 @@ def _views(
     if random.random() < (0.3 if is_short else 0.1):
         yield augment.recased(natural, random.choice(_CASES)), any_index(0.7), False
     if random.random() < 0.05 * plenty:
-        yield stand_ins.bare_name(gold.document.language, random), any_index(0.4), random.random() < 0.2
+        yield substituter.bare_name(gold.document.language, random), any_index(0.4), random.random() < 0.2
     parts = [natural] * plenty if is_short else [augment.excerpt(gold, random) for _ in range(6 * plenty)]
     for part in filter(None, parts):
         part, chance = augment.detokenised(part), random.random()
-        replaced = stand_ins.substitute(part, random) if is_short or random.random() < 0.5 else part
+        replaced = substituter.substitute(part, random) if is_short or random.random() < 0.5 else part
         if replaced and chance < 0.3 / plenty:
             replaced = augment.recased(replaced, random.choice(_CASES))
         elif replaced and chance < 0.5 / plenty:
@@ -105,10 +105,10 @@ def _views(
 def training_examples(complete: Sequence[Gold], partial: Sequence[Gold], indexes: Indexes) -> list[Example]:
     """Return the examples. Gold that leaves names unmarked teaches only the choice among candidates."""
     examples: list[Example] = []
-    full, stand_ins = indexes.full, StandIns(indexes.full)
-    for source, gold in enumerate(complete):
-        for view, index, given in _views(conform(gold, full), indexes, stand_ins, Random(source)):
-            examples += make_examples(view, source, index, full, given=given) if view else ()
-    for source, gold in enumerate(partial):
-        examples += make_examples(conform(gold, full), source, full, full, given=True)
+    full, substituter = indexes.full, NameSubstituter(indexes.full)
+    for gold_number, gold in enumerate(complete):
+        for view, index, given in _views(conform(gold, full), indexes, substituter, Random(gold_number)):
+            examples += make_examples(view, gold_number, index, full, given=given) if view else ()
+    for gold_number, gold in enumerate(partial):
+        examples += make_examples(conform(gold, full), gold_number, full, full, given=True)
     return examples

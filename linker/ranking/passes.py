@@ -1,4 +1,4 @@
-"""The steps from a passage to scored pairs. Linking and training both go through them."""
+"""The two passes that compute the features of candidates. Linking and training both use them."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from lodlink.core.compiled import Array, kernel
 from lodlink.core.hashing import ABSENT
 from lodlink.linker.index.layout import Graph, Names, Vectors
 from lodlink.linker.index.reader import Index
-from lodlink.linker.mentions.rules import Biography
 from lodlink.linker.ranking import features
 from lodlink.linker.ranking.candidates import CANDIDATES, propose, score_entities, score_names
 from lodlink.linker.ranking.coherence import score_agreement, score_coherence
@@ -16,6 +15,7 @@ from lodlink.linker.ranking.context import Context, choose, find_antecedents, ga
 from lodlink.linker.ranking.textual import TextVector, score_texts, vectorise
 from lodlink.linker.text import keys
 from lodlink.linker.text.passage import ENGLISH_KEY, Passage
+from lodlink.linker.text.windows import Biography
 
 _OWN_NAME_BELIEF = 0.9
 _VIA_SOUND = features.NAMES.index("via_sound")
@@ -71,7 +71,7 @@ def _fill_context(
     scores: Array,
     matrix: Array,
     pairs: Array,
-    sources: Array,
+    earlier_pairs: Array,
     probabilities: Array,
     spots: Array,
     context: Context,
@@ -83,7 +83,7 @@ def _fill_context(
 ) -> Array:
     bounds = features.spot_bounds(pairs, len(spots))
     score_coherence(scores, pairs, spots, context, entities, in_links, relations, topics)
-    score_agreement(scores, pairs, sources, probabilities, spots, context.choices, antecedents)
+    score_agreement(scores, pairs, earlier_pairs, probabilities, spots, context.choices, antecedents)
     features.fill_gaps(matrix, bounds, features.ALL_GAPS)
     return bounds
 
@@ -122,7 +122,7 @@ class Passes:
         context = gather_context(choices, index.in_links, index.relations)
         antecedents = self._antecedents = find_antecedents(spots, choices, self._passage)
         projected = self._project(biographies, choices, antecedents) if biographies else _NO_PAIRS
-        pairs, sources, added = widen(
+        pairs, earlier_pairs, added = widen(
             spots,
             first.pairs,
             first.bounds,
@@ -135,12 +135,12 @@ class Passes:
         )
         scores, matrix = features.new_features(len(pairs))
         if len(first.matrix):
-            first.matrix.take(sources, 0, matrix, "clip")
+            first.matrix.take(earlier_pairs, 0, matrix, "clip")
         if len(added):
-            matrix[sources == ABSENT] = self._score_locally(added).matrix
+            matrix[earlier_pairs == ABSENT] = self._score_locally(added).matrix
         tables = index.entities, index.in_links, index.relations, index.vectors.topics
         bounds = _fill_context(
-            scores, matrix, pairs, sources, probabilities, spots, context, antecedents, *tables
+            scores, matrix, pairs, earlier_pairs, probabilities, spots, context, antecedents, *tables
         )
         return Scored(pairs, bounds, matrix)
 
@@ -174,7 +174,7 @@ class Passes:
             if len(handles) == 0 or len(inside) == 0:
                 continue
             projected += [
-                (handles[0], entity) for entity in choices["entity"][inside[choices["anchor"][inside] >= 0]]
+                (handles[0], entity) for entity in choices["entity"][inside[choices["member"][inside] >= 0]]
             ]
             names = inside[spots["start"][inside] == spots["start"][inside[0]]]
             if spots["start"][names[0]] == biography.start:

@@ -1,4 +1,4 @@
-"""Every name that the store gives an entity, in chunks of one language."""
+"""Reads every name that the store gives an entity, in chunks of one language."""
 
 import re
 from collections import defaultdict

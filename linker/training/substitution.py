@@ -1,7 +1,7 @@
-"""Puts other entities in the place of a gold document's own.
+"""Augments gold documents by putting other entities in the place of their own.
 
-Corpora name few entities, and those of their decade. The starter's names, in each of its languages, teach
-the model that a known name is right whoever bears it.
+A corpus names few entities, and all from the years in which it was written. Substituting the starter's names,
+in each of its languages, teaches the model to link a known name whichever entity it belongs to.
 """
 
 from collections import defaultdict
@@ -21,7 +21,7 @@ from lodlink.ontology.vocab import RDFS, SKOS
 _INFLECTED_SHARE = 0.2
 
 
-class StandIns:
+class NameSubstituter:
     """The starter's names by language and class, for the entities that an index has."""
 
     def __init__(self, index: Index) -> None:

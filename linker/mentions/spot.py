@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lodlink.core.compiled import Record, inner
+from lodlink.core.compiled import Struct, inner
 from lodlink.linker.index.layout import LOWER_CASE
 from lodlink.ontology.classes import COARSE_CLASSES
 
@@ -23,7 +23,7 @@ SPOT = np.dtype(
         ("linked", "f4"),  # of the name in this letter case, as is the next
         ("seen", "f4"),
         ("capital_linked", "f4"),
-        ("fame", "f4"),  # of the first candidate
+        ("top_weight", "f4"),  # the dictionary's weight of the first candidate
         ("sound", "f4"),  # the best similarity among names that sound alike
         ("probability", "f4"),  # that the span is a mention
         ("classes", "f4", len(COARSE_CLASSES)),
@@ -33,7 +33,7 @@ SPOT = np.dtype(
         ("words", "u1"),
         ("length", "u1"),
         ("coarse", "u1"),
-        ("source", "u1"),
+        ("reason", "u1"),
         ("is_miscased", "u1"),  # if so, it is read as capitalised
     ],
     align=True,
@@ -42,7 +42,7 @@ _CONCEPT_LINKS, _CONCEPT_PROBABILITY = 3, 0.08
 
 
 @inner
-def is_concept(spot: Record) -> bool:
+def is_concept(spot: Struct) -> bool:
     """Tell a common noun that Wikipedia's editors often link, such as "inflation"."""
     is_linked = spot["linked"] >= _CONCEPT_LINKS and spot["linked"] > _CONCEPT_PROBABILITY * spot["seen"] > 0
     return bool(is_linked and spot["case"] == LOWER_CASE)

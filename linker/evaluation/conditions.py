@@ -9,7 +9,7 @@ import numpy as np
 from lodlink.core.document import Document, Mention
 from lodlink.core.tokens import tokenize
 from lodlink.documents.gold import Gold
-from lodlink.linker.evaluation.metrics import Tally, given_span_figures, mcnemar
+from lodlink.linker.evaluation.metrics import MatchCounts, given_span_figures, mcnemar
 from lodlink.linker.linker import Linker
 from lodlink.linker.model import Model
 from lodlink.linker.options import MAX_CANDIDATES, LinkOptions
@@ -52,9 +52,12 @@ def link(linker: Linker, document: Document, options: LinkOptions) -> tuple[Ment
 
 def evaluate(
     linker: Linker, corpus: Sequence[Gold], options: LinkOptions, condition: Condition = CONDITIONS[-1]
-) -> Tally:
+) -> MatchCounts:
     """Link a corpus from its text alone, and score the result."""
-    linker, tally = Linker(linker.index, linker.model, projects=condition.projects), Tally(linker.canonical)
+    linker, tally = (
+        Linker(linker.index, linker.model, projects=condition.projects),
+        MatchCounts(linker.canonical),
+    )
     for gold in corpus:
         expansions = tuple(each for each in gold.document.expansions if each.kind in condition.kinds)
         tally.add(gold, link(linker, gold.document._replace(mentions=(), expansions=expansions), options))
@@ -80,7 +83,7 @@ def single_score(model: Model, feature: str | None) -> Model:
 
 def compare_conditions(
     linker: Linker, corpus: Sequence[Gold], options: LinkOptions
-) -> Iterator[tuple[str, str, Tally, float]]:
+) -> Iterator[tuple[str, str, MatchCounts, float]]:
     """Yield each system and condition with its tally, and McNemar's p against the system's base."""
     models = {"lodlink": linker.model} | {score: single_score(linker.model, score) for score in SINGLE_SCORES}
     for system, model in models.items():

@@ -7,7 +7,7 @@ from lodlink.core.tokens import IN_TAG, LOWER, NUMBER, code_points, tokenize
 from lodlink.documents.gold import Gold
 from lodlink.linker.index.layout import LOWER_CASE
 from lodlink.linker.index.reader import Index
-from lodlink.linker.mentions.spot_fields import ENGLISH
+from lodlink.linker.mentions.spot import ENGLISH
 from lodlink.linker.mentions.spotter import find_spots
 from lodlink.linker.text.languages import language_code, load_language
 from lodlink.linker.text.languages.detection import detect_language
@@ -20,7 +20,7 @@ _MOSTLY_LOWER = 5
 # A plain name is linked this often, this share of them to one entity, and in this share of its uses.
 _WELL_LINKED, _DOMINANT, _LINKED_SHARE = 6, 0.7, 0.05
 # A name that is linked this often is no NIL, whichever entity it means.
-_FAMOUS = 100
+_OFTEN_LINKED = 100
 
 
 def conform(gold: Gold, index: Index) -> Gold:
@@ -47,7 +47,7 @@ def _without_doubtful(gold: Gold, spots: Array, index: Index) -> Gold:
         start, end = int(spot["start"]), int(spot["end"])
         best = names.entries[names.rows[spot["rows"][ENGLISH]]["start"]]
         is_dominant = best["count"] >= _DOMINANT * spot["capital_linked"]
-        if best["case"] == LOWER_CASE or not (is_dominant or spot["capital_linked"] >= _FAMOUS):
+        if best["case"] == LOWER_CASE or not (is_dominant or spot["capital_linked"] >= _OFTEN_LINKED):
             continue
         is_unmarked = not any(key.start < end and start < key.end for key in keys)
         is_name = is_dominant and best["count"] > _LINKED_SHARE * best["seen"] and best["coarse"] > 0

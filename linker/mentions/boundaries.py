@@ -1,14 +1,14 @@
-"""The spans of a passage that may be names: those that the dictionary may have, and runs of capitals."""
+"""Where a name may begin and end: spans that the dictionary may have, and runs of capitalised words."""
 
 import numpy as np
 
 from lodlink.core import tokens as shapes
-from lodlink.core.compiled import Array, Record, inner, kernel
+from lodlink.core.compiled import Array, Struct, inner, kernel
 from lodlink.core.hashing import mix
 from lodlink.linker.index.names import prefix_bit
 from lodlink.linker.text import keys
 from lodlink.linker.text.languages import FUNCTION_WORD
-from lodlink.linker.text.passage import ENGLISH_KEY, Passage, is_careless
+from lodlink.linker.text.passage import ENGLISH_KEY, Passage, may_lack_capitals
 
 _LONGEST_SPAN = 16
 _LONGEST_GUESS = 6
@@ -37,22 +37,22 @@ def _may_end(tokens: Array, last: int) -> bool:
 
 
 @inner
-def _is_capital(token: Record) -> bool:
+def _is_capital(token: Struct) -> bool:
     return bool(shapes.TITLE <= token["shape"] <= shapes.MIXED)
 
 
 @inner
-def _is_short_word(token: Record) -> bool:
+def _is_short_word(token: Struct) -> bool:
     return bool(token["shape"] != shapes.PUNCTUATION and token["end"] - token["start"] <= 3)
 
 
 @inner
-def _is_attached(token: Record) -> bool:
+def _is_attached(token: Struct) -> bool:
     return bool(token["shape"] == shapes.LOWER and not token["flags"] & shapes.AFTER_SPACE)
 
 
 @inner
-def _may_join(token: Record) -> bool:
+def _may_join(token: Struct) -> bool:
     """Tell what may stand between the capitalised words of a name."""
     char = token["char"]
     is_mark = char == ord("-") or char == ord(".") or char == ord("'") or char == ord("&") or char == ord("_")
@@ -136,9 +136,9 @@ def find_spans(passage: Passage, prefixes: Array, wants_lower_case: bool) -> Arr
         opening = tokens[first]
         if opening["shape"] >= shapes.PUNCTUATION:
             continue
-        # In careful English a name has a capital among its first words, which saves most look-ups.
+        # In edited English a name has a capital among its first words, which saves most look-ups.
         is_loose = wants_lower_case or len(passage.stems) or opening["flags"] & shapes.IN_TAG
-        reach, earliest = _reach(passage, first, not (is_loose or is_careless(passage, first)))
+        reach, earliest = _reach(passage, first, not (is_loose or may_lack_capitals(passage, first)))
         run_end = _run_end(tokens, first, reach)
         if opening["shape"] == shapes.LOWER and passage.roles[first] == FUNCTION_WORD and run_end == first:
             continue
