@@ -4,6 +4,7 @@ All three ignore case, accents, spaces and punctuation, so `#BarackObama` and `U
 """
 
 from functools import cache
+from importlib.metadata import version
 
 import numpy as np
 
@@ -51,9 +52,7 @@ def _compile_letters() -> Array:
 @cache
 def letter_table() -> Array:
     """Return how each character is spelled in Latin letters."""
-    from xxhash import xxh3_64_hexdigest
-
-    return cached_array(f"letters-{xxh3_64_hexdigest(repr(language_files()).encode())}", _compile_letters)
+    return cached_array(f"letters-{version('anyascii')}", _compile_letters)
 
 
 @loop

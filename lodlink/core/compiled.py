@@ -1,28 +1,33 @@
-"""The one way in which loops are compiled, and the folder for what is computed once per user."""
+"""Compiles loops with numba, and keeps machine code and computed arrays in the user's cache folder."""
 
+import inspect
+import io
 import logging
+import pickle
 import sys
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite
 import numba
 import numpy as np
 import numpy.typing as npt
-import platformdirs
 from llvmlite import ir
-from numba.core import cgutils, event
+from numba.core import caching, cgutils, compiler, event, serialize
 from numba.extending import intrinsic
 from xxhash import xxh3_64_hexdigest
 
-from lodlink.core.files import replacing
+from lodlink.core.cache_files import CHECKSUM_BYTES, is_intact, write_checked
+from lodlink.core.folders import cache_folder
+from lodlink.core.source_keys import source_key
 
 Array = npt.NDArray[Any]
 Struct = Any
 """One item of a structured array, which has named fields."""
 Integer = int | np.integer
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_VERSIONS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
 
 
 class _Notice(event.Listener):
@@ -44,46 +49,76 @@ class _Notice(event.Listener):
 event.register("numba:compile", _Notice())
 
 
-@cache
-def code_folder(package: str) -> Path:
-    """Return where a package's machine code is kept, which changes with any of its compiled sources.
+def cache_key(function: Callable[..., Any]) -> str:
+    """Return a key that changes with the compiler, and with any code, constant or table a function can reach.
 
-    numba watches only a function's own file, and would keep what it had inlined from another.
+    numba's own key covers only the function's file, though constants and inlined code come from others too.
     """
-    roots = {Path(__file__).parent, Path(sys.modules[f"lodlink.{package}"].__path__[0])}
-    sources = sorted(path.read_bytes() for root in roots for path in root.rglob("*.py"))
-    digest = xxh3_64_hexdigest(b"".join(source for source in sources if b"lodlink.core.compiled" in source))
-    return platformdirs.user_cache_path("lodlink") / "code" / digest
+    return xxh3_64_hexdigest(repr((source_key(Path(inspect.getfile(function))), _VERSIONS)).encode())
 
 
-def _compile(function: _Function, **options: Any) -> _Function:
+class _MachineCodeCache(caching.NullCache):
+    """Takes the place of numba's cache, which trusts damaged files and fails without a folder to write to."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        # The key is taken on import: by the first call, an upgrade may have replaced the source.
+        self._name, self._key = f"{function.__module__}.{function.__qualname__}", cache_key(function)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        variant = xxh3_64_hexdigest(repr((signature, codegen.magic_tuple())).encode())
+        return cache_folder() / "code" / self._key / f"{self._name}-{variant}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._path(signature, context.codegen())
+        if not is_intact(path):
+            return None
+        saved_signature, parts = pickle.loads(path.read_bytes()[:-CHECKSUM_BYTES])
+        return compiler.CompileResult._rebuild(context, *parts) if saved_signature == signature else None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        # Such code holds addresses of this process.
+        if not result.library.has_dynamic_globals:
+            write_checked(
+                self._path(signature, result.codegen), serialize.dumps((signature, result._reduce()))
+            )
+
+
+def _compile(function: _Function, cache: bool = False, **options: Any) -> _Function:
     # No "nnan" or "ninf": only the freedom to reorder sums, which vectorises them.
     options |= {"fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
-    config: Any = numba.config
-    usual, config.CACHE_DIR = config.CACHE_DIR, str(code_folder(function.__module__.split(".")[1]))
-    try:
-        return cast(_Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
-    finally:
-        config.CACHE_DIR = usual
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    if cache:
+        dispatcher._cache = _MachineCodeCache(function)
+    return cast(_Function, dispatcher)
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile a function on first use and keep the machine code on disk."""
+    """Compile a function that Python calls and that may allocate arrays. Its machine code is kept on disk."""
     return _compile(function, cache=True, _nrt=True)
 
 
 def step(function: _Function) -> _Function:
-    """Like `kernel`, for a part of one. A call from Python costs as much as the work on a short text."""
+    """Compile a function that may allocate arrays, and that only a `kernel` or another `step` calls.
+
+    Joining steps in one kernel saves calls from Python, each of which costs as much as a short text's work.
+    """
     return _compile(function, _nrt=True, no_cpython_wrapper=True)
 
 
 def loop(function: _Function) -> _Function:
-    """Like `kernel`, for a function that makes no array. It counts no references, which is far quicker."""
+    """Compile a function that Python calls and that allocates no array. Its machine code is kept on disk.
+
+    It runs without reference counting, which is far quicker.
+    """
     return _compile(function, cache=True, _nrt=False, forceinline=True)
 
 
 def inner(function: _Function) -> _Function:
-    """Like `loop`, for a function that Python never calls. That halves its time to compile."""
+    """Compile a function that allocates no array, and that only compiled code calls.
+
+    It needs no wrapper for Python, which halves its time to compile.
+    """
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
@@ -105,10 +140,14 @@ prefetch: Callable[[Array, Integer], None] = cast(Any, _prefetch)
 
 
 def cached_array(name: str, compute: Callable[[], Array]) -> Array:
-    """Map an array from the user's cache folder, computing it on first use."""
-    path = Path(platformdirs.user_cache_dir("lodlink", ensure_exists=True), f"{name}.npy")
-    if not path.exists():
-        array = compute()
-        with replacing(path) as draft:
-            np.save(draft, array)
+    """Map an array from the cache folder. It is computed if it is missing, damaged, or from other code.
+
+    The name must hold whatever else the array depends on, such as a language or another library's version.
+    """
+    path = cache_folder() / "arrays" / f"{name}-{cache_key(compute)}.npy"
+    if not is_intact(path):
+        array, content = compute(), io.BytesIO()
+        np.save(content, array)
+        if not write_checked(path, content.getbuffer()):
+            return array
     return np.asarray(np.load(path, mmap_mode="c"))

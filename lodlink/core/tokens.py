@@ -73,7 +73,7 @@ def _describe_all() -> Array:
 @cache
 def character_table() -> Array:
     """Return each code point's kind and its plain lower-case letters (`first`, `second`, or zero)."""
-    return cached_array(f"characters-1-{unicodedata.unidata_version}", _describe_all)
+    return cached_array(f"characters-{unicodedata.unidata_version}", _describe_all)
 
 
 def code_points(text: str) -> Array:

@@ -31,7 +31,7 @@ def load_dictionary(language: str) -> Dictionary:
     # Each mapped file holds a descriptor, and callers may name any number of languages.
     if language not in _languages():
         return Dictionary(new_table(0), np.zeros(1, WORD))
-    name = f"1-{language}-{version('simplemma')}"
+    name = f"{language}-{version('simplemma')}"
     words = cached_array(f"words-{name}", lambda: _compile_words(language))
     return Dictionary(cached_array(f"word-table-{name}", lambda: _compile_table(words)), words)
 

@@ -2,6 +2,7 @@
 
 import tomllib
 from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -83,13 +84,19 @@ def role_table(code: str) -> Array:
     return word_table(np.concatenate([legal, function]), roles)
 
 
-def _compile_tags(lexicon: str | None) -> Array:
-    """Read a Brill lexicon that an installed package ships. Its capitalised words are names, and left out."""
-    package, _, inner_path = (lexicon or "").partition("/")
+def _tag_table(code: str) -> Array:
+    """Return the parts of speech in the Brill lexicon of an installed package, if the language names one."""
+    package, _, inner_path = language_files().get(code, {}).get("tag_lexicon", "").partition("/")
     spec = find_spec(package) if package else None
     if spec is None or spec.origin is None:
         return new_table(0)
-    lines = Path(spec.origin).parent.joinpath(inner_path).read_text("utf-8").splitlines()
+    lexicon = Path(spec.origin).parent / inner_path
+    return cached_array(f"tags-{code}-{version(package)}", lambda: _compile_tags(lexicon))
+
+
+def _compile_tags(lexicon: Path) -> Array:
+    """Read a Brill lexicon. Its capitalised words are names, and are left out."""
+    lines = lexicon.read_text("utf-8").splitlines()
     entries = [entry for entry in map(str.split, lines) if len(entry) > 1 and entry[0].isalpha()]
     _, tokens, bounds = tokenize_all([entry[0] for entry in entries])
     words = tokens[bounds[:-1]]
@@ -101,11 +108,10 @@ def _compile_tags(lexicon: str | None) -> Array:
 def load_language(code: str) -> Language:
     """Return a language's tables. One that has no file still has its labels and simplemma's words."""
     data = language_files().get(code, {})
-    lexicon = data.get("tag_lexicon")
     return Language(
         language_key(code),
         role_table(code),
-        cached_array(f"tags-1-{code}", lambda: _compile_tags(lexicon)) if lexicon else new_table(0),
+        _tag_table(code),
         suffix_table(code),
         suffix_table(code, "endings"),
         data.get("joins_compounds", False),
