@@ -14,7 +14,8 @@ import numpy as np
 
 from lodlink import LinkOptions, Lodlink
 from lodlink.documents.gold import Gold, read_gold
-from lodlink.linker.evaluation import experiments
+from lodlink.linker.evaluation.conditions import SINGLE_SCORES
+from lodlink.linker.evaluation.corpus import count_matches
 from lodlink.linker.evaluation.metrics import MatchCounts
 from lodlink.linker.index.answers import Answers, Columns
 from lodlink.linker.index.arrays import Arrays
@@ -59,10 +60,8 @@ class Study:
         return ablated_indexes(self.shipped.index, self.service.kb.current().store, self.scratch)
 
     def score(self, corpus: list[Gold], model: Model, index: Index | None = None) -> MatchCounts:
-        linker, counts = Linker(index or self.shipped.index, model), MatchCounts(self.shipped.canonical)
-        for gold in corpus:
-            counts.add(gold, experiments.link(linker, gold.document._replace(mentions=()), LinkOptions()))
-        return counts
+        linker = Linker(index or self.shipped.index, model)
+        return count_matches(linker, corpus, LinkOptions(), MatchCounts(self.shipped.canonical))
 
     def show(self, title: str, model: Model) -> None:
         figures = "  ".join(f"{name} {self.score(self.gold(name), model).strict.f1:.3f}" for name in DEV)
@@ -97,10 +96,7 @@ class Study:
                 self.shipped.index, fit_selectors(*fit_taggers(examples, common_words(complete)), "mlp")
             )
             for name, counts in by_corpus.items():
-                for gold in self.gold(name)[fold::FOLDS]:
-                    counts.add(
-                        gold, experiments.link(linker, gold.document._replace(mentions=()), LinkOptions())
-                    )
+                count_matches(linker, self.gold(name)[fold::FOLDS], LinkOptions(), counts)
         for name, counts in by_corpus.items():
             print(f"{name:34}lenient {np.round(counts.lenient, 3)}  calibration {counts.calibration_error}")
 
@@ -113,13 +109,13 @@ class Study:
 
     def selectors(self) -> None:
         for title, feature in (("random", None), ("most frequent", "uri_frequency")):
-            self.show(title, experiments.single_score(self.shipped.model, feature))
+            self.show(title, self.shipped.model.as_baseline(feature))
         for kind in ("svm", "trees", "mlp"):
             self.show(kind, fit_selectors(*self.tagged, kind))
 
     def ablation(self) -> None:
-        for score in experiments.SINGLE_SCORES:
-            self.show(f"{score} alone", experiments.single_score(self.shipped.model, score))
+        for score in SINGLE_SCORES:
+            self.show(f"{score} alone", self.shipped.model.as_baseline(score))
         self.show("all", fit_selectors(*self.tagged, "mlp"))
         for score, derived in features.SCORES.items():
             self.show(f"without {score}", fit_selectors(*self.tagged, "mlp", without=derived))

@@ -1,6 +1,7 @@
 """A trained model: the tagger and the two passes' selectors, saved as plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Self
@@ -12,8 +13,10 @@ from xxhash import xxh3_64_hexdigest
 from lodlink.core.errors import InputError
 from lodlink.core.files import replacing
 from lodlink.linker.mentions.tagger import Tagger
+from lodlink.linker.ranking.baseline import BASELINE, BaselineRanker, baseline_selectors
 from lodlink.linker.ranking.features import NAMES
-from lodlink.linker.ranking.selectors import Selector
+from lodlink.linker.ranking.ranker import Ranker
+from lodlink.linker.ranking.selectors import Selector, select
 
 SHIPPED = Path(__file__).with_name("model.npz")
 _FORMAT = 1
@@ -23,11 +26,25 @@ _FORMAT = 1
 class Model:
     tagger: Tagger
     kind: str
+    """What the selectors are: `mlp`, `svm`, `trees` or `BASELINE`."""
     first_pass: Selector
     second_pass: Selector
     threshold: float
     """The least probability of a link, unless the caller gives another."""
     identifier: str = "unsaved"
+
+    def ranker(self) -> Ranker:
+        """Return what ranks candidates by the model's selectors."""
+        if self.kind == BASELINE:
+            return BaselineRanker(self.first_pass, self.second_pass)
+        return Ranker(
+            partial(select, self.kind, self.first_pass), partial(select, self.kind, self.second_pass)
+        )
+
+    def as_baseline(self, feature: str | None) -> Self:
+        """Return a model with this tagger that picks candidates by one feature or, without one, by chance."""
+        first_pass, second_pass = baseline_selectors(feature)
+        return replace(self, kind=BASELINE, first_pass=first_pass, second_pass=second_pass)
 
     def save(self, path: Path) -> None:
         """Write the model, replacing any file of that name only once it is whole."""

@@ -63,7 +63,7 @@ def _link_against_nothing() -> None:
         first, model = passes.first(), Model.load(SHIPPED)
         passes.second(first, select(model.kind, model.first_pass, first.matrix, first.bounds))
         document = Document("Name", language=_NO_LANGUAGE, mentions=(Mention(0, 4, "Name"),))
-        Linker(index, model).link(document, tokenize("Name"), LinkOptions())
+        Linker(index, model).link(document, LinkOptions())
 
 
 if __name__ == "__main__":

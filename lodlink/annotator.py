@@ -1,7 +1,6 @@
-"""Linking and sentiment by one generation. It imports numba, so it is imported only when it is needed."""
+"""Annotates documents: linking, then sentiment. It loads numba, so it is imported only when needed."""
 
 from lodlink.core.document import Document
-from lodlink.core.tokens import tokenize
 from lodlink.kb.store.generation import Generation
 from lodlink.lexicon_rdf.sentiment.analyser import Sentiment
 from lodlink.linker.index import index_folder
@@ -9,21 +8,22 @@ from lodlink.linker.index.reader import Index
 from lodlink.linker.linker import Linker
 from lodlink.linker.model import Model
 from lodlink.linker.options import LinkOptions
-from lodlink.linker.text.languages import DEFAULT_LANGUAGE, language_code, load_language
-from lodlink.linker.text.languages.detection import detect_language
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE, load_language
+from lodlink.linker.text.tokenizing import tokenize_document
 
 
 class Annotator:
+    """The linker and the sentiment lexicons of one generation of a knowledge base."""
+
     def __init__(self, generation: Generation, model: Model) -> None:
         self.generation = generation
         self.linker = Linker(Index(index_folder(generation.folder)), model)
         self._sentiment = Sentiment(generation)
 
     def warm_up(self) -> None:
-        """Make all that a first English text needs, except the linker's loops."""
-        text, tokens = "Good", tokenize("Good")
+        """Compute the tables that a first English text needs, without running the linker."""
         load_language(DEFAULT_LANGUAGE)
-        self._sentiment.score(Document(text, language=detect_language(text, tokens)), tokens)
+        self._sentiment.score(*tokenize_document(Document("Good")))
 
     def annotate(
         self,
@@ -33,9 +33,6 @@ class Annotator:
         sentiment: bool,
         opinion_words: bool,
     ) -> Document:
-        tokens, tag = tokenize(document.text), document.language or language
-        code = language_code(tag) if tag else detect_language(document.text, tokens)
-        if code != document.language:
-            document = document._replace(language=code)
-        document = document._replace(mentions=self.linker.link(document, tokens, options))
+        """Link a document and, with `sentiment`, score the opinions in it."""
+        document, tokens = self.linker.link(document, options, language)
         return self._sentiment.score(document, tokens, words=opinion_words) if sentiment else document

@@ -1,21 +1,20 @@
-"""Runs a linker over gold corpora: as it is, with spans given, and under the slides' conditions."""
+"""Compares seven uses of posts' expansions, after Gorrell, Petrak and Bontcheva's experiment on tweets."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from lodlink.core.document import Document, Mention
-from lodlink.core.tokens import tokenize
 from lodlink.documents.gold import Gold
-from lodlink.linker.evaluation.metrics import MatchCounts, given_span_figures, mcnemar
+from lodlink.linker.evaluation.corpus import count_matches
+from lodlink.linker.evaluation.metrics import MatchCounts, mcnemar
+from lodlink.linker.evaluation.results import ConditionResult
+from lodlink.linker.index.reader import Index
 from lodlink.linker.linker import Linker
 from lodlink.linker.model import Model
-from lodlink.linker.options import MAX_CANDIDATES, LinkOptions
+from lodlink.linker.options import LinkOptions
 from lodlink.linker.ranking import features
-from lodlink.linker.text.languages import language_code
-from lodlink.linker.text.languages.detection import detect_language
+from lodlink.linker.ranking.passes import Passes
+from lodlink.linker.ranking.ranker import Ranker, Ranking
+from lodlink.linker.text.windows import Biography
 
 
 class Condition(NamedTuple):
@@ -41,54 +40,37 @@ SINGLE_SCORES = tuple(
 )
 
 
-def link(linker: Linker, document: Document, options: LinkOptions) -> tuple[Mention, ...]:
-    """Link a document in its own language, or the one detected."""
-    tokens = tokenize(document.text)
-    language = (
-        language_code(document.language) if document.language else detect_language(document.text, tokens)
-    )
-    return linker.link(document._replace(language=language), tokens, options)
+class _WithoutProjection(Ranker):
+    """Lets a biography widen the context, but not add candidates to its handle."""
+
+    def __init__(self, ranker: Ranker) -> None:
+        self._ranker = ranker
+
+    def rank(self, passes: Passes, biographies: tuple[Biography, ...], *, list_pruned: bool) -> Ranking:
+        return self._ranker.rank(passes, (), list_pruned=list_pruned)
 
 
-def evaluate(
-    linker: Linker, corpus: Sequence[Gold], options: LinkOptions, condition: Condition = CONDITIONS[-1]
+def _with_expansions(gold: Gold, kinds: Collection[str]) -> Gold:
+    expansions = tuple(each for each in gold.document.expansions if each.kind in kinds)
+    return gold._replace(document=gold.document._replace(expansions=expansions))
+
+
+def _run(
+    index: Index, model: Model, condition: Condition, corpus: Sequence[Gold], options: LinkOptions
 ) -> MatchCounts:
-    """Link a corpus from its text alone, and score the result."""
-    linker, tally = (
-        Linker(linker.index, linker.model, projects=condition.projects),
-        MatchCounts(linker.canonical),
+    linker = Linker(
+        index, model, model.ranker() if condition.projects else _WithoutProjection(model.ranker())
     )
-    for gold in corpus:
-        expansions = tuple(each for each in gold.document.expansions if each.kind in condition.kinds)
-        tally.add(gold, link(linker, gold.document._replace(mentions=(), expansions=expansions), options))
-    return tally
+    return count_matches(linker, (_with_expansions(gold, condition.kinds) for gold in corpus), options)
 
 
-def evaluate_given_spans(linker: Linker, corpus: Sequence[Gold]) -> tuple[float, float] | None:
-    """Return the accuracy and the candidate recall on gold spans, or None if the gold has no spans."""
-    options = LinkOptions(candidates=MAX_CANDIDATES)
-    results = ((gold, link(linker, gold.document, options)) for gold in corpus if gold.document.mentions)
-    return given_span_figures(results, linker.canonical)
-
-
-def single_score(model: Model, feature: str | None) -> Model:
-    """Return a baseline that picks the candidate with the most of one feature, or one at random."""
-    column = features.NAMES.index(feature) if feature else -1
-    # A score of the second pass needs a first choice of context, and frequency makes that.
-    first = column if column < features.FIRST_PASS else features.NAMES.index("uri_frequency")
-    return replace(
-        model, kind="single", first_pass={"column": np.array(first)}, second_pass={"column": np.array(column)}
-    )
-
-
-def compare_conditions(
-    linker: Linker, corpus: Sequence[Gold], options: LinkOptions
-) -> Iterator[tuple[str, str, MatchCounts, float]]:
-    """Yield each system and condition with its tally, and McNemar's p against the system's base."""
-    models = {"lodlink": linker.model} | {score: single_score(linker.model, score) for score in SINGLE_SCORES}
+def condition_results(
+    linker: Linker, name: str, corpus: Sequence[Gold], options: LinkOptions
+) -> Iterator[ConditionResult]:
+    """Yield the result of each condition: for the whole linker, then for each of its scores alone."""
+    models = {"lodlink": linker.model} | {score: linker.model.as_baseline(score) for score in SINGLE_SCORES}
     for system, model in models.items():
-        tallies = [
-            evaluate(Linker(linker.index, model), corpus, options, condition) for condition in CONDITIONS
-        ]
-        for condition, tally in zip(CONDITIONS, tallies, strict=True):
-            yield system, condition.name, tally, mcnemar(tallies[0].outcomes, tally.outcomes)
+        runs = [_run(linker.index, model, condition, corpus, options) for condition in CONDITIONS]
+        for condition, counts in zip(CONDITIONS, runs, strict=True):
+            p_value = mcnemar(runs[0].outcomes, counts.outcomes)
+            yield ConditionResult(name, system, condition.name, *counts.lenient, counts.accuracy, p_value)

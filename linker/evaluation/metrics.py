@@ -2,31 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from lodlink.core.document import Mention
 from lodlink.documents.gold import Gold
+from lodlink.linker.evaluation.results import Measures, Mismatch
 
 _CALIBRATION_BINS = 10
-
-
-class Measures(NamedTuple):
-    precision: float
-    recall: float
-    f1: float
-
-
-class Mismatch(NamedTuple):
-    document: str | None
-    kind: str
-    """`missed`, `spurious`, `wrong entity` or `wrong span`."""
-    start: int
-    end: int
-    text: str
-    expected: str | None
-    found: str | None
 
 
 def measures(correct: int, found: int, expected: int) -> Measures:
@@ -41,7 +24,7 @@ def _overlap(first: Mention, second: Mention) -> bool:
 
 @dataclass
 class MatchCounts:
-    """Counts over a corpus. A NIL in the gold counts for accuracy only."""
+    """Counts how a corpus's links match its gold. A NIL in the gold counts for accuracy only."""
 
     canonical: Callable[[str], str]
     expected: int = 0

@@ -92,19 +92,19 @@ class Passes:
     """Scores one passage's spots: first each alone, then each beside the first pass's choices."""
 
     def __init__(self, passage: Passage, spots: Array, index: Index) -> None:
-        self.spots, self._passage, self._index = spots, passage, index
+        self.spots, self._passage, self.index = spots, passage, index
         self._text: TextVector = vectorise(passage, index.vectors)
         self._antecedents = np.zeros(0, np.int64)
 
     def _score_locally(self, pairs: Array) -> Scored:
-        index, (scores, matrix) = self._index, features.new_features(len(pairs))
+        index, (scores, matrix) = self.index, features.new_features(len(pairs))
         tables = index.names, index.entities, index.strings, index.evidence, index.vectors
         bounds = _fill_local(scores, matrix, pairs, self.spots, self._passage, self._text, *tables)
         return Scored(pairs, bounds, matrix)
 
     def first(self) -> Scored:
         """Propose candidates and score them by name, text and class."""
-        index = self._index
+        index = self.index
         return self._score_locally(
             propose(self.spots, self._passage, index.names, index.entities, index.strings, CANDIDATES)
         )
@@ -117,7 +117,7 @@ class Passes:
         keep_all: bool = False,
     ) -> Scored:
         """Drop the hopeless pairs, add those that the context suggests, and score them all again."""
-        index, spots = self._index, self.spots
+        index, spots = self.index, self.spots
         choices = choose(spots, first.pairs, probabilities)
         context = gather_context(choices, index.in_links, index.relations)
         antecedents = self._antecedents = find_antecedents(spots, choices, self._passage)
@@ -153,7 +153,7 @@ class Passes:
         if self._antecedents.max() == ABSENT:
             return
         doubts = second.matrix[:, _LONGER_UNKNOWN] ** 2 * second.matrix[:, _IS_PERSON]
-        passage, index, spelling = self._passage, self._index, np.zeros(keys.LONGEST_SPELLING, np.int32)
+        passage, index, spelling = self._passage, self.index, np.zeros(keys.LONGEST_SPELLING, np.int32)
         for pair in np.flatnonzero(doubts * probabilities > _LEAST_DOUBT):
             row, entity = second.pairs[pair]
             longer = self.spots[self._antecedents[row]]

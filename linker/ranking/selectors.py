@@ -94,23 +94,16 @@ def _trees(selector: Selector, matrix: Array) -> Array:
     )
 
 
-def _single_score(selector: Selector, matrix: Array) -> Array:
-    """A baseline: whichever pair leads in one column wins. Without a column, chance decides."""
-    column = int(selector["column"])
-    values = matrix[:, column] if column >= 0 else np.random.default_rng(len(matrix)).random(len(matrix))
-    return np.asarray(np.arcsinh(values) / 4 + 3, np.float32)
-
-
 _LOG_ODDS: dict[str, Callable[[Selector, Array], Array]] = {
     "mlp": _network,
     "svm": _svm,
     "trees": _trees,
-    "single": _single_score,
 }
 
 
 @kernel
-def _share_out(odds: Array, bounds: Array) -> Array:
+def as_probabilities(odds: Array, bounds: Array) -> Array:
+    """Turn pairs' log odds into probabilities, scaled down where a spot's would add up to more than 1."""
     probabilities = np.empty(len(odds), np.float32)
     for spot in range(len(bounds) - 1):
         total = 0.0
@@ -124,4 +117,4 @@ def _share_out(odds: Array, bounds: Array) -> Array:
 
 def select(kind: str, selector: Selector, matrix: Array, bounds: Array) -> Array:
     """Return each pair's probability. A spot's add up to at most 1; the rest is NIL or no mention."""
-    return _share_out(_LOG_ODDS[kind](selector, matrix), bounds)
+    return as_probabilities(_LOG_ODDS[kind](selector, matrix), bounds)

@@ -9,9 +9,9 @@ from lodlink.linker.index.layout import LOWER_CASE
 from lodlink.linker.index.reader import Index
 from lodlink.linker.mentions.spot import ENGLISH
 from lodlink.linker.mentions.spotter import find_spots
-from lodlink.linker.text.languages import language_code, load_language
-from lodlink.linker.text.languages.detection import detect_language
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE, load_language
 from lodlink.linker.text.passage import prepare
+from lodlink.linker.text.tokenizing import tokenize_document
 from lodlink.linker.text.windows import token_spans
 
 _CANDIDATES_SEARCHED = 12
@@ -25,10 +25,9 @@ _OFTEN_LINKED = 100
 
 def conform(gold: Gold, index: Index) -> Gold:
     """Return gold that has a language and spans, and links names only."""
-    text, tokens = gold.document.text, tokenize(gold.document.text)
-    language = language_code(gold.document.language or detect_language(text, tokens))
-    gold = gold._replace(document=gold.document._replace(language=language, expansions=()))
-    spots = find_spots(prepare(code_points(text), tokens, load_language(language)), index)
+    document, tokens = tokenize_document(gold.document._replace(expansions=()))
+    gold, language = gold._replace(document=document), load_language(document.language or DEFAULT_LANGUAGE)
+    spots = find_spots(prepare(code_points(document.text), tokens, language), index)
     if gold.entities is not None:
         return _with_spans(gold, spots, index)
     return _without_doubtful(_names_only(gold, tokens, index), spots, index)

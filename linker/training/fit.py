@@ -34,16 +34,16 @@ def fit_taggers(examples: Sequence[Example], vocabulary: Array) -> tuple[Tagger,
 
     The selectors learn from those, or they would trust the tagger more than it deserves on new text.
     """
+    if sum((each.labels >= 0).sum() for each in examples) < _FEWEST_LINKS:
+        raise InputError(
+            f"training needs at least {_FEWEST_LINKS} gold links to entities of the knowledge base"
+        )
     blocks = [
         span_features(each.spots, each.passage, load_language(each.language).tags, each.index, vocabulary)
         for each in examples
     ]
     sizes = [len(block) for block in blocks]
     labels = np.concatenate([each.labels for each in examples])
-    if (labels >= 0).sum() < _FEWEST_LINKS:
-        raise InputError(
-            f"training needs at least {_FEWEST_LINKS} gold links to entities of the knowledge base"
-        )
     classes = np.where(labels >= 0, examples[0].full.entities["coarse"][labels.clip(min=0)], 0)
     weights = np.repeat([not each.is_given for each in examples], sizes) * (labels != UNKNOWN)
     targets = np.column_stack([labels > NO_MENTION, classes, weights]).astype(np.float32)

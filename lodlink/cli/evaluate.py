@@ -1,18 +1,15 @@
 """`lodlink evaluate`."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from lodlink import models
 from lodlink.cli.options import kb_option
 from lodlink.core.columns import aligned
-
-if TYPE_CHECKING:
-    from lodlink.documents.gold import Gold
-    from lodlink.linker.evaluation.metrics import MatchCounts
 
 _FILE = click.Path(exists=True, path_type=Path)
 
@@ -57,56 +54,33 @@ def command(
 
         evaluate_lexicon(gold, lexicon, language=language, kb=kb, as_json=as_json)
         return
-    from lodlink import LinkOptions, Lodlink
-    from lodlink.linker.evaluation import experiments
+    from lodlink import Lodlink
 
     service = Lodlink(kb)
     service.kb.note_starter()
-    linker, options = service.linker(), LinkOptions(confidence=confidence)
-    rows: list[dict[str, Any]] = []
-    mistakes = []
-    for path in gold:
-        corpus = list(_read(path, language, hashtags, profiles))
-        if conditions:
-            for system, condition, tally, p_value in experiments.compare_conditions(linker, corpus, options):
-                row = {"gold": path.name, "system": system, "condition": condition, **tally.lenient._asdict()}
-                rows.append(row | {"accuracy": tally.accuracy, "mcnemar_p": p_value})
-            continue
-        tally = experiments.evaluate(linker, corpus, options)
-        rows.append(_figures(path.name, tally, experiments.evaluate_given_spans(linker, corpus)))
-        mistakes += [{"gold": path.name, **mistake._asdict()} for mistake in tally.errors if errors]
+    annotator = service._annotator()
+    options: dict[str, Any] = {
+        "language": language,
+        "confidence": confidence,
+        "hashtags": hashtags,
+        "profiles": profiles,
+    }
+    if conditions:
+        rows = [result._asdict() for result in models.compare_conditions(annotator, gold, **options)]
+        listed = []
+    else:
+        results = models.evaluate(annotator, gold, **options)
+        rows = [result.figures() for result in results]
+        listed = [
+            {"gold": each.gold, **error._asdict()} for each in results for error in each.errors if errors
+        ]
     if as_json:
-        click.echo(json.dumps({"figures": rows, "errors": mistakes}, indent=2, ensure_ascii=False))
+        click.echo(json.dumps({"figures": rows, "errors": listed}, indent=2, ensure_ascii=False))
         return
-    if mistakes:
-        click.echo(_table([list(mistakes[0]), *(mistake.values() for mistake in mistakes)]) + "\n")
+    if listed:
+        click.echo(_table([list(listed[0]), *(error.values() for error in listed)]) + "\n")
     cells = [list(rows[0]), *(list(row.values()) for row in rows)]
     click.echo(_table(cells if conditions else list(zip(*cells, strict=True))))
-
-
-def _read(path: Path, language: str | None, hashtags: Path | None, profiles: Path | None) -> Iterator["Gold"]:
-    from lodlink.documents.gold import read_gold
-    from lodlink.documents.posts.expansion import expand, read_hashtags, read_profiles
-
-    definitions, biographies = (
-        read_hashtags(hashtags) if hashtags else {},
-        read_profiles(profiles) if profiles else {},
-    )
-    for gold in read_gold(path):
-        document = gold.document._replace(language=gold.document.language or language)
-        yield gold._replace(document=expand(document, hashtags=definitions, profiles=biographies))
-
-
-def _figures(name: str, tally: "MatchCounts", given: tuple[float, float] | None) -> dict[str, Any]:
-    return {
-        "gold": name,
-        "links": tally.expected,
-        **{f"strict_{measure}": value for measure, value in tally.strict._asdict().items()},
-        **{f"lenient_{measure}": value for measure, value in tally.lenient._asdict().items()},
-        "accuracy": tally.accuracy,
-        **dict(zip(("gold_span_accuracy", "candidate_recall"), given or (None, None), strict=True)),
-        "calibration_error": tally.calibration_error,
-    }
 
 
 def _table(rows: Sequence[Any]) -> str:

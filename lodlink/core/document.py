@@ -1,4 +1,4 @@
-"""The records that every reader makes and every writer takes. Offsets are code points."""
+"""A document and its annotations, as readers make them and writers take them. Offsets are code points."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
@@ -34,7 +34,11 @@ class Candidate(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A span of a text. An `iri` of None is NIL: a name that the knowledge base lacks."""
+    """A span of a text, and the entity that it names.
+
+    With a confidence but no `iri` it is NIL: a name that the knowledge base lacks. With neither it is
+    undecided: a span that is still to be linked, or a given one whose link fell below the threshold.
+    """
 
     start: int
     end: int
@@ -53,6 +57,13 @@ class Mention(NamedTuple):
     """The address of the entity's article."""
     wikidata: str | None = None
     """The entity's Q-id, such as `Q64`."""
+    prediction: Candidate | None = None
+    """Where the input gave the link: the one that the linker would have chosen."""
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether the mention is linked or NIL."""
+        return bool(self.iri or self.confidence > 0)
 
 
 class Expansion(NamedTuple):
@@ -65,7 +76,7 @@ class Expansion(NamedTuple):
 
 
 class Document(NamedTuple):
-    """A text and what is known about it. Mentions given as input are disambiguated, not respotted."""
+    """A text and what is known about it. If it has mentions, annotating links those that are undecided."""
 
     text: str
     id: str | None = None

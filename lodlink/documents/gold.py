@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError
+from lodlink.documents.nif.reader import NifOrigin
 from lodlink.documents.readers.files import list_files, read_file
 from lodlink.documents.readers.records import Fields, Record
 
@@ -38,7 +39,13 @@ def _gold(record: Record) -> Gold:
     ):
         raise InputError(f'{record.place}: "entities" must be a list of IRIs')
     left_out = set(ignored)
-    mentions = tuple(mention for mention in document.mentions if (mention.start, mention.end) not in left_out)
+    # An entity that only the corpus itself knows is NIL to a linker.
+    unmatched = document.origin.unmatched if isinstance(document.origin, NifOrigin) else frozenset()
+    mentions = tuple(
+        mention._replace(iri=None) if mention.iri in unmatched else mention
+        for mention in document.mentions
+        if (mention.start, mention.end) not in left_out
+    )
     return Gold(
         document._replace(mentions=mentions, origin=None),
         ignored,

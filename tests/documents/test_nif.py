@@ -59,7 +59,8 @@ def marked_texts(draw):
     )
     cuts = sorted(draw(st.sets(st.integers(0, len(text)), max_size=6)))
     spans = zip(cuts[::2], cuts[1::2], strict=False)
-    mentions = [Mention(b, e, text[b:e], draw(st.sampled_from([None, DBR + "AT&T"]))) for b, e in spans]
+    links = st.sampled_from([(None, 0), (None, 0.5), (DBR + "AT&T", 0.5)])
+    mentions = [Mention(b, e, text[b:e], *draw(links)) for b, e in spans]
     return Document(text, draw(st.none() | st.text(min_size=1)), mentions=tuple(mentions))
 
 
@@ -181,7 +182,7 @@ def test_new_spans_are_named_after_their_context(documents):
     ]
 
 
-def test_utf16_indices_are_understood_where_the_anchor_shows_them(documents):
+def test_utf16_indices_are_understood_where_the_quoted_text_shows_them(documents):
     (document,) = documents(CONTEXT + span(12, 18, 'nif:anchorOf "Lisbon"'))
     assert document.mentions == (Mention(10, 16, "Lisbon"),)
 

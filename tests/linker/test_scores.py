@@ -19,9 +19,8 @@ from lodlink.ontology.vocab import DBR
 def scores(linker, text, *names):
     """Return the scores of the first name's candidates, by title. The other names are its context."""
     spans = tuple(Mention(text.index(name), text.index(name) + len(name), name) for name in names)
-    mentions = linker.link(
-        Document(text, language="en", mentions=spans), tokenize(text), LinkOptions(candidates=9)
-    )
+    document = Document(text, language="en", mentions=spans)
+    mentions = linker.link(document, LinkOptions(candidates=9)).document.mentions
     return {candidate.iri.removeprefix(DBR): candidate.scores for candidate in mentions[0].candidates}
 
 

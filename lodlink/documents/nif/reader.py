@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 import xxhash
 from pyoxigraph import RdfFormat
 
-from lodlink.core.document import Document
+from lodlink.core.document import Document, Mention
 from lodlink.core.errors import InputError, LodlinkError
 from lodlink.core.rdf_syntax import parse_rdf
 from lodlink.documents.nif.spool import (
@@ -51,6 +51,16 @@ class NifOrigin(NamedTuple):
     """The context, its spans, and a share of the file's other triples."""
     spans: dict[tuple[int, int], list[str]]
     """The nodes that stand for each span, be they mentions, words or sentences."""
+    unmatched: frozenset[str] = frozenset()
+    """The file's own entities for which it names no twin, where it names twins for others."""
+
+
+class _Link(NamedTuple):
+    """What the input says that a span names. With a confidence but no IRI it is NIL."""
+
+    iri: str | None = None
+    confidence: float = 0.0
+    is_unmatched: bool = False
 
 
 def read_nif(stream: BinaryIO, name: str, options: ReadOptions, syntax: RdfFormat) -> Iterator[Record]:
@@ -72,7 +82,7 @@ def read_nif(stream: BinaryIO, name: str, options: ReadOptions, syntax: RdfForma
             document.origin.nodes.update(grouped(islice(loose, share)))
             yield Record(place, document)
         if reader.misquoted_spans:
-            message = "%s: %d anchors differ from the text at their indices. The indices were followed."
+            message = "%s: %d nif:anchorOf values differ from the text at their indices, which were followed."
             _notices.warning(message, name, reader.misquoted_spans)
 
 
@@ -90,7 +100,7 @@ class _ContextReader:
         _, literal, text = strings[0]
         convert = from_utf16(text)
         spans: dict[tuple[int, int], list[str]] = {}
-        entities = {}
+        links: dict[tuple[int, int], _Link] = {}
         for node, statements in nodes.items():
             properties = _properties(statements)
             if not properties.keys() >= {REFERENCE_CONTEXT, BEGIN, END}:
@@ -100,18 +110,20 @@ class _ContextReader:
             span = self._span(properties, text, convert)
             spans.setdefault(span, []).append(node)
             if span[0] != span[1] and _is_mention(statements, properties):
-                entities[span] = self._entity(statements)
+                link = self._link(statements)
+                links[span] = link if link.confidence else links.get(span, link)
         own = _properties(nodes[context])
         tag = _LANGUAGE_TAG.search(literal[-40:])
         language = own.get(f"<{NIF}predLang>", own.get(f"<{DCT}language>", "")).rpartition("/")[2]
+        unmatched = frozenset(link.iri for link in links.values() if link.iri and link.is_unmatched)
         return Document(
             text,
             own.get(f"<{DCT}identifier>") or (context[1:-1] if context.startswith("<") else None),
             language_code(tag[1] if tag else language),
             own.get(f"<{DCT}date>"),
             own.get(f"<{NIF}sourceUrl>"),
-            given_mentions(text, ((*span, entity) for span, entity in entities.items())),
-            origin=NifOrigin(context, nodes, spans),
+            _mentions(text, links),
+            origin=NifOrigin(context, nodes, spans, unmatched),
         )
 
     def _span(self, properties: dict[str, str], text: str, convert: Callable[[int], int]) -> tuple[int, int]:
@@ -125,19 +137,36 @@ class _ContextReader:
         self.misquoted_spans += 1
         return start, end
 
-    def _entity(self, statements: list[Statement]) -> str | None:
-        """Return the entity of a span: its own, else that of its most confident annotation unit."""
+    def _link(self, statements: list[Statement]) -> _Link:
+        """Return the link of a span: its own, else that of its most confident annotation unit."""
         entities = _objects(statements, IDENTITY)
         if not entities:
             units = [self._spool.about(unit) for predicate, unit, _ in statements if predicate == _UNIT]
-            units.sort(key=_confidence, reverse=True)
-            entities = [entity for unit in units for entity in _objects(unit, IDENTITY)][:1]
-        if self._has_own_entities:
-            # As in the OKE corpora: the file has entities of its own, and says which of them DBpedia has too.
-            twins = [twin for own in entities for twin in _objects(self._spool.about(f"<{own}>"), _SAME_AS)]
-            entities = [entity for entity in entities if split_resource(entity)] + twins
-        known = [entity for entity in entities if not entity.startswith(NIL_NAMESPACE)]
-        return min(known, key=lambda entity: split_resource(entity) is None, default=None)
+            statements = max(
+                (unit for unit in units if _objects(unit, IDENTITY)), key=_confidence, default=[]
+            )
+            entities = _objects(statements, IDENTITY)[:1]
+        if not entities:
+            return _Link()
+        confidence = _confidence(statements)
+        confidence = confidence if 0 < confidence <= 1 else 1.0
+        if not self._has_own_entities:
+            return _Link(_preferred(entities), confidence)
+        # As in the OKE corpora: the file has entities of its own, and says which of them DBpedia has too.
+        twins = [twin for own in entities for twin in _objects(self._spool.about(f"<{own}>"), _SAME_AS)]
+        matched = _preferred([entity for entity in entities if split_resource(entity)] + twins)
+        return _Link(matched or _preferred(entities), confidence, matched is None)
+
+
+def _preferred(entities: list[str]) -> str | None:
+    """Return the first of some IRIs that is DBpedia's, else the first that does not stand for NIL."""
+    known = [entity for entity in entities if not entity.startswith(NIL_NAMESPACE)]
+    return min(known, key=lambda entity: split_resource(entity) is None, default=None)
+
+
+def _mentions(text: str, links: dict[tuple[int, int], _Link]) -> tuple[Mention, ...]:
+    mentions = given_mentions(text, ((*span, link.iri) for span, link in links.items()))
+    return tuple(each._replace(confidence=links[each.start, each.end].confidence) for each in mentions)
 
 
 def _properties(statements: list[Statement]) -> dict[str, str]:

@@ -114,30 +114,32 @@ class NifWriter:
         return [f"{self.terms['itsrdf:taClassRef']} {self.terms.iri(iri)}" for iri in types]
 
     def _add_mention(self, graph: Graph, node: str, mention: Mention, reference: str, names: Names) -> None:
-        start, end, text, iri, confidence, types, _, candidates, opinion = mention[:9]
-        entity = f"<{self.terms.edge.public(iri) if iri else nil_iri(text)}>"
-        span = [
+        start, end, candidates = mention.start, mention.end, mention.candidates
+        statements = [
             *self._phrase[names.scheme],
             reference,
-            f"{self._anchor_of} {literal(text)}",
+            f"{self._anchor_of} {literal(mention.text)}",
             f'{self._begin} "{start}"^^{self._index}',
             f'{self._end} "{end}"^^{self._index}',
         ]
-        link = [f"{self._identity} {entity}", f'{self._confidence} "{confidence:.4f}"^^{self._double}']
-        if node not in graph:
-            graph[node] = [*span, *link, *self._classes(types)]
-            stated: Collection[str] = ()
-        else:
-            stated = _predicates(graph[node])
-            if self._identity in stated:
-                # Two taIdentRefs on a span would say that they are the same entity.
-                candidates = candidates or (Candidate(entity[1:-1], confidence, {}, types),)
-            else:
-                self._add(graph[node], [*span, *link, *self._classes(types)], stated)
+        entity = None
+        if mention.is_decided:
+            entity = f"<{self.terms.edge.public(mention.iri) if mention.iri else nil_iri(mention.text)}>"
+            statements += (
+                f"{self._identity} {entity}",
+                f'{self._confidence} "{mention.confidence:.4f}"^^{self._double}',
+                *self._classes(mention.types),
+            )
+        stated = _predicates(graph[node]) if node in graph else ()
+        if self._identity not in stated:
+            self._add(graph.setdefault(node, []), statements, stated)
+        if stated and not candidates:
+            # Two taIdentRefs on a span would say that they are the same entity, so ours becomes a unit.
+            candidates = _own_link(mention, self._identity in stated)
         for rank, candidate in enumerate(candidates, 1):
             self._add_unit(graph, node, rank, candidate)
-        if opinion and self._has_opinion not in stated:
-            self._add_opinion(graph, node, f"{names.prefix}opinion={start},{end}", opinion, entity)
+        if mention.opinion and self._has_opinion not in stated:
+            self._add_opinion(graph, node, f"{names.prefix}opinion={start},{end}", mention.opinion, entity)
 
     def _add_unit(self, graph: Graph, node: str, rank: int, candidate: Candidate) -> None:
         terms = self.terms
@@ -179,6 +181,15 @@ class NifWriter:
                 f'{terms["ll:startOffset"]} "{word.start}"^^{terms["xsd:integer"]}',
                 f'{terms["ll:endOffset"]} "{word.end}"^^{terms["xsd:integer"]}',
             ]
+
+
+def _own_link(mention: Mention, is_span_linked: bool) -> tuple[Candidate, ...]:
+    """Return the linker's link for a span of the input, if the span has another."""
+    if mention.prediction:
+        return (mention.prediction,)
+    if is_span_linked and mention.is_decided:
+        return (Candidate(mention.iri or nil_iri(mention.text), mention.confidence, {}, mention.types),)
+    return ()
 
 
 def _predicates(statements: list[str]) -> set[str]:

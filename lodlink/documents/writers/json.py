@@ -46,19 +46,18 @@ def as_json(document: Document) -> dict[str, Any]:
 
 
 def _mention(mention: Mention) -> dict[str, Any]:
-    start, end, text, iri, confidence, types, _, candidates, opinion = mention[:9]
     data: dict[str, Any] = {
-        "start": start,
-        "end": end,
-        "text": text,
-        "iri": iri,
-        "confidence": round(confidence, 4),
-        "types": types,
+        "start": mention.start,
+        "end": mention.end,
+        "text": mention.text,
+        "iri": mention.iri,
+        "confidence": round(mention.confidence, 4),
+        "types": mention.types,
     }
-    if opinion:
-        data["opinion"] = _opinion(opinion)
-    if candidates:
-        data["candidates"] = [_candidate(candidate) for candidate in candidates]
+    if mention.opinion:
+        data["opinion"] = _opinion(mention.opinion)
+    if mention.candidates:
+        data["candidates"] = [_candidate(candidate) for candidate in mention.candidates]
     return data
 
 

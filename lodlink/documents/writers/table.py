@@ -73,7 +73,7 @@ def _document_cells(document: Document) -> list[Any]:
         document.language,
         _polarity(document.opinion),
         join([mention.text for mention in mentions]),
-        join([mention.iri or "NIL" for mention in mentions]),
+        join([_entity(mention) for mention in mentions]),
         join([f"{mention.confidence:.4f}" for mention in mentions]),
         join([_polarity(mention.opinion) for mention in mentions if has_opinions]),
     ]
@@ -84,11 +84,15 @@ def _mention_cells(mention: Mention) -> list[Any]:
         mention.start,
         mention.end,
         mention.text,
-        mention.iri or "NIL",
+        _entity(mention),
         f"{mention.confidence:.4f}",
         mention.types[0] if mention.types else None,
         _polarity(mention.opinion),
     ]
+
+
+def _entity(mention: Mention) -> str:
+    return mention.iri or ("NIL" if mention.is_decided else "")
 
 
 def _polarity(opinion: Opinion | None) -> str:
