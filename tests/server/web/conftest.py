@@ -31,7 +31,7 @@ def folder(tmp_path_factory):
     (files / "pairCounts").write_text(PAIR_COUNTS, "utf-8")
     (files / "merged.tsv").write_text(LEXICON, "utf-8")
     service = lodlink.Lodlink(tmp_path_factory.mktemp("web") / "kb")
-    service.load(sorted(files.iterdir()), language="en")
+    service.load(sorted(files.iterdir()), language="en", starter=False)
     lisbon = DBR + "Lisbon"
     service.keep(
         [
