@@ -28,7 +28,7 @@ class NameConverter(PathConverter):
 
 
 def readings(path: str) -> list[tuple[str, str | None]]:
-    """Return a path as a whole name, then as a name with a format's suffix if it could be one."""
+    """Return the (name, suffix) pairs that a path may mean: `Notes.ttl` is a name, or `Notes` as Turtle."""
     stem, _, suffix = path.rpartition(".")
     with_suffix = [(stem, _FORMAT_OF_SUFFIX[suffix])] if stem and suffix in _FORMAT_OF_SUFFIX else []
     return [(path, None), *with_suffix]
@@ -47,7 +47,7 @@ def hosted_spellings(path: str) -> Iterator[str]:
 
 
 def minted_spellings(kind: str, path: str) -> Iterator[str]:
-    """Yield the IRIs of a decoded path, in which a slash of a name looks like any other."""
+    """Yield the minted IRIs that a decoded path may mean. Any slash in it may have been `%2F` in a name."""
     if kind == "lexicon":
         *head, name = path.split("/", 2)
         lemma, _, part_of_speech = name.rpartition("/")
@@ -60,7 +60,7 @@ def minted_spellings(kind: str, path: str) -> Iterator[str]:
 
 
 def given_spellings(iri: str) -> Iterator[str]:
-    """Yield the stored IRIs of a parameter, in which an unescaped plus sign has become a space."""
+    """Yield the stored IRIs that a parameter may mean. A space in it may have been an unescaped plus sign."""
     iri = iri.strip("<>").replace(" ", "+")
     yield from (context.edge().stored(iri), expand(iri), respell(expand(iri)))
 

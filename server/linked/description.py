@@ -1,4 +1,4 @@
-"""The triples around a node, grouped by property so that a hub can be counted and paged."""
+"""The triples around a node, grouped by property, so that a node with very many can be counted and paged."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,7 +61,7 @@ class Description:
         return self._fetch([_Slice(group, start, stop)])[0]
 
     def first_values(self, groups: list[Group], count: int) -> list[list[Any]]:
-        """Return the beginning of each group."""
+        """Return the first few values of each group."""
         return self._fetch([_Slice(group, 0, count) for group in groups])
 
     @property
@@ -110,7 +110,7 @@ class Description:
             yield from ((group.predicate, value) for value in values)
 
     def _fetch(self, slices: list[_Slice]) -> list[list[Any]]:
-        """Return the values of some slices. Those of hubs take one query for many, not one each."""
+        """Return the values in slices of several groups. The slices of large groups share one query."""
         found = [(group.values or [])[start:stop] for group, start, stop in slices]
         branches = [
             f"{{ SELECT ({place} AS ?place) ?value {{ {self._pattern(group.predicate, group.is_incoming)} }}"

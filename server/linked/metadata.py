@@ -30,7 +30,7 @@ _GRAPH_TITLES = {ALL_DOCUMENTS: "All kept documents", PUBLISHED_DOCUMENTS: "Publ
 
 
 def generated_triples(view: View, node: NamedNode) -> list[Triple]:
-    """Return what we have to say about a node, apart from what is stored."""
+    """Return the triples about a node that the server generates and does not store."""
     iri = node.value
     if node == ONTOLOGY or iri.startswith(LL):
         return [triple for triple in ontology() if triple.subject == node]

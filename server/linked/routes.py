@@ -38,7 +38,7 @@ def _add_converter(state: BlueprintSetupState) -> None:
 
 @blueprint.get("/resource/<name:name>")
 def resource(name: str) -> Response:
-    """Lead from a DBpedia entity to its page or its data."""
+    """Redirect from a DBpedia entity to its page or its RDF."""
     node, suffix = _find(addresses.readings(name), addresses.resource_spellings)
     return _see_other(_target(node), _format(suffix))
 
@@ -67,7 +67,7 @@ def describe() -> Response:
 
 @blueprint.get("/<any(lexicon, graph, source, model):kind>/<name:name>")
 def minted(kind: str, name: str) -> Response:
-    """Lead from a thing that we named to its description."""
+    """Redirect from an IRI that lodlink minted to its description."""
     node, suffix = _find(addresses.readings(name), lambda path: addresses.minted_spellings(kind, path))
     return _see_other(node, _format(suffix))
 
@@ -101,7 +101,7 @@ def void(suffix: str | None = None) -> Response:
 
 @blueprint.before_app_request
 def _hosted() -> Response | None:
-    """Lead from any path that no route has to the description of the owner's entity there."""
+    """Redirect from a path without a route to the description of the owner's entity with that IRI."""
     if request.method not in ("GET", "HEAD") or not isinstance(request.routing_exception, NotFound):
         return None
     node, suffix = _find(addresses.readings(request.path[1:]), addresses.hosted_spellings)
@@ -109,7 +109,7 @@ def _hosted() -> Response | None:
 
 
 def _find(readings: list[tuple[str, Any]], spellings: Spellings) -> tuple[NamedNode, str | None]:
-    """Return the first node that the caller may know of. A private document is as unknown as any."""
+    """Return the first node that the caller may know of, or raise a 404, as for a private document."""
     view = current_view()
     for name, suffix in readings:
         for node in filter(None, map(node_of, dict.fromkeys(spellings(name)))):

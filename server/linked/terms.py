@@ -1,4 +1,4 @@
-"""Terms by their prefixed names, and back."""
+"""Conversions between RDF terms, prefixed names and readable names."""
 
 import math
 import re
@@ -29,7 +29,7 @@ def node_of(iri: str) -> NamedNode | None:
 
 
 def expand(name: str) -> str:
-    """Return the IRI of a prefixed name. Anything else stays."""
+    """Return the IRI of a prefixed name. Any other text is returned unchanged."""
     prefix, colon, local = name.partition(":")
     return PREFIXES[prefix] + local if colon and prefix in PREFIXES else name
 
@@ -41,7 +41,7 @@ def abbreviate(iri: str) -> str | None:
 
 
 def local_name(iri: str) -> str:
-    """Return the name that an IRI suggests by itself."""
+    """Return a readable name made from the end of an IRI."""
     if resource := split_resource(iri):
         return resource[1]
     last = _LAST_PART.search(iri[-500:])
@@ -55,7 +55,7 @@ def in_words(iri: str) -> str:
 
 
 def number_in(value: Any) -> float | None:
-    """Return the finite number that a term holds. An update can put anything anywhere."""
+    """Return the finite number that a term holds, or None: an update can put any term in a number's place."""
     try:
         number = float(value.value) if isinstance(value, Literal) else math.nan
     except ValueError:

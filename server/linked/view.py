@@ -30,7 +30,7 @@ _answers: WeakKeyDictionary[Generation, Callable[[bool, str], Any]] = WeakKeyDic
 
 
 class Summary(NamedTuple):
-    """An entity in a list."""
+    """What a list shows of an entity."""
 
     iri: str
     label: str
@@ -108,7 +108,7 @@ class View:
         return Summary(node.value, self.label(node), description, classes, kind)
 
     def redirect_target(self, node: NamedNode) -> NamedNode:
-        """Return the end of a chain of redirects. A chain with no end leads nowhere."""
+        """Return the end of a chain of redirects, or the node itself if the chain does not end."""
         current = node
         for _ in range(_MOST_REDIRECTS):
             target = self.value(current, "dbo:wikiPageRedirects")
@@ -126,7 +126,7 @@ class View:
 
 
 def current_view() -> View:
-    """Return the view of the request in hand."""
+    """Return the view for the current request."""
     if "view" not in g:
         g.view = View()
     return g.view

@@ -49,7 +49,7 @@ class Piece(NamedTuple):
 
 
 class Heading(NamedTuple):
-    """A kept document in a list."""
+    """What a list shows of a kept document."""
 
     iri: str
     name: str

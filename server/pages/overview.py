@@ -54,7 +54,7 @@ _LATEST = f"""
 
 
 class Trend(NamedTuple):
-    """Documents, or the mentions of an entity, in all and over time."""
+    """The count and sentiment of documents, or of an entity's mentions, in total and by period."""
 
     size: int
     polarity: float | None

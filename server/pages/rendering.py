@@ -1,4 +1,4 @@
-"""What every page shares: its security policy, its validators, its helpers and the look of its errors."""
+"""What every page shares: its security policy, its ETag, the templates' helpers and the error page."""
 
 from typing import Any
 
@@ -41,7 +41,7 @@ def see_other(location: str) -> Response:
 
 
 def revalidated(response: Response) -> Response:
-    """Let a cache keep a reply, but not use it unasked: a document may have become private since.
+    """Add an ETag that caches must check before each use, as a document may have become private.
 
     The tag is a hash of the reply, so it tells a guest nothing about changes that the guest cannot see.
     """
@@ -86,7 +86,7 @@ def _is_signed_in() -> bool:
     try:
         return context.is_owner()
     except Unauthorized:
-        # This is the page that says so.
+        # The page that reports a wrong token must still be drawn.
         return False
 
 

@@ -1,4 +1,4 @@
-"""The page of a resource: which kind it is, and what that kind shows above its links."""
+"""The HTML page of a resource: its links, under a heading that depends on the kind of resource."""
 
 from collections import defaultdict
 from itertools import islice

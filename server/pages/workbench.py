@@ -41,7 +41,7 @@ class Example(NamedTuple):
 
 @blueprint.before_app_request
 def _lead_browsers_to_pages() -> Response | None:
-    """The endpoint and the graphs under /store/ are IRIs of ours too, so each has a page."""
+    """Redirect a browser from /sparql to the editor, and from a graph under /store/ to its page."""
     is_plain = request.method == "GET" and not request.query_string
     has_page = request.endpoint == "sparql.endpoint" or request.path.startswith("/store/")
     if not (is_plain and has_page and acceptable((*RDF_FORMATS, "html"))[:1] == ("html",)):
