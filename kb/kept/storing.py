@@ -18,6 +18,7 @@ from lodlink.kb.kept.graphs import (
     TYPE,
     belongs,
     id_of,
+    public_copy,
     remove_quads,
     stored_quads,
 )
@@ -111,7 +112,7 @@ def _write_changes(store: Store, documents: _Documents) -> bool:
         if old_text is not None and old_text != _text_in(new):
             other_texts += 1
         elif old_text is not None and old_public:
-            new |= {Quad(quad.subject, quad.predicate, quad.object, PUBLISHED_DOCUMENTS) for quad in new}
+            new |= set(map(public_copy, new))
         old |= old_public
         remove_quads(store, old - new)
         added += new - old
