@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 from lodlink.core.document import Document, Expansion, Mention
 from lodlink.core.errors import InputError, LimitError
 from lodlink.core.settings import Settings
+from lodlink.kb.info import Info, check, describe
 from lodlink.kb.starter.building import Starter
-from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
+from lodlink.kb.store.copying import copy
+from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase, has_sound_derived_files
 from lodlink.lexicon_rdf import builtin
 from lodlink.linker.index import index_folder, is_current, update_index
 from lodlink.linker.options import LinkOptions
@@ -74,6 +76,21 @@ class Lodlink:
 
         return keep(self, documents)
 
+    def info(self) -> "Info":
+        """Return the knowledge base's version, size and sources."""
+        return describe(self.kb)
+
+    def check(self) -> list[str]:
+        """Read every file to find damage. Return the names of the index files that had to be compiled again.
+
+        Damage to the data itself raises `StorageError`.
+        """
+        return check(self.kb)
+
+    def copy(self, folder: str | Path) -> None:
+        """Copy the knowledge base with its index into a new folder, even while others write to it."""
+        copy(self.kb, Path(folder))
+
     def query(self, sparql: str) -> Any:
         """Return a SELECT's rows as dictionaries, an ASK's truth, or a CONSTRUCT's triples."""
         return self._engine.values(sparql, owner=True)
@@ -118,7 +135,8 @@ class Lodlink:
 
         with self._opening:
             with compiling_meanwhile() as is_compiling:
-                if not is_current(index_folder(self.kb.current().folder)):
+                generation = self.kb.current()
+                if not (has_sound_derived_files(generation) and is_current(index_folder(generation.folder))):
                     self.kb.refresh()
                 generation, opened = self.kb.current(), self._opened
                 if opened is None or opened.generation is not generation:

@@ -11,19 +11,27 @@ from lodlink.cli.options import kb_option
 
 @click.command("info")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--check", is_flag=True, help="Read every file to find damage, and repair the index if need be."
+)
 @kb_option
-def command(as_json: bool, kb: Path | None) -> None:
+def command(as_json: bool, check: bool, kb: Path | None) -> None:
     """Show the knowledge base's version, size and sources.
 
     \b
     Examples:
       lodlink info
+      lodlink info --check
       lodlink info --json --kb dbpedia
     """
-    from lodlink.kb.info import describe
     from lodlink.service import Lodlink
 
-    info = describe(Lodlink(kb).kb)
+    service = Lodlink(kb)
+    if check:
+        repaired = ", ".join(service.check())
+        verdict = f"Damaged, and compiled again: {repaired}." if repaired else "No file is damaged."
+        click.echo(verdict, err=True)
+    info = service.info()
     if as_json:
         click.echo(json.dumps(asdict(info), indent=2))
         return

@@ -13,7 +13,7 @@ from lodlink.core.errors import LodlinkError
 # Each is `command` in the module of its name, imported only when it runs.
 COMMANDS = (
     "annotate", "serve", "load", "fetch", "pull", "query", "info", "drop", "export",
-    "documents", "token", "merge", "evaluate", "train",
+    "copy", "documents", "token", "merge", "evaluate", "train",
 )  # fmt: skip
 
 
