@@ -1,9 +1,12 @@
 """`lodlink merge`: several sentiment lexicons into one."""
 
+import os
 import re
 from pathlib import Path
 
 import click
+
+from lodlink.core.folders import cache_folder
 
 
 def _neutral_scores(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
@@ -70,6 +73,9 @@ def command(
     """
     from lodlink.lexicons import merge_lexicons
 
+    if plot:
+        # matplotlib would keep its list of fonts in the home folder, which may be read-only.
+        os.environ.setdefault("MPLCONFIGDIR", str(cache_folder() / "matplotlib"))
     merged = merge_lexicons(
         sources,
         output,

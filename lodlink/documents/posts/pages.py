@@ -7,10 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
-import platformdirs
-
 from lodlink.core.document import Document, Expansion
 from lodlink.core.errors import LodlinkError, RemoteError
+from lodlink.core.folders import cache_folder
 from lodlink.core.settings import Settings
 from lodlink.documents.posts.download import Page, download, is_public
 from lodlink.documents.posts.expansion import with_expansions
@@ -46,7 +45,7 @@ class PageExpander:
         self, settings: Settings, cache: Path | None = None, is_allowed: Callable[[str], bool] = is_public
     ) -> None:
         self._settings = settings
-        self._cache = cache or platformdirs.user_cache_path("lodlink", ensure_exists=True) / "pages-1.sqlite"
+        self._cache = cache or cache_folder() / "pages-1.sqlite"
         self._is_allowed = is_allowed
         self.failures = 0
 
@@ -77,13 +76,17 @@ class PageExpander:
             return ""
 
     def _open_cache(self) -> closing[sqlite3.Connection]:
+        # The addresses show what the user's posts link to. SQLite gives its journal the same mode.
+        self._cache.touch(mode=0o600)
+        self._cache.chmod(0o600)
         cache = sqlite3.connect(self._cache)
         cache.execute("CREATE TABLE IF NOT EXISTS page (url TEXT UNIQUE, text TEXT, expires REAL)")
+        cache.execute("CREATE INDEX IF NOT EXISTS expiry ON page (expires)")
         return closing(cache)
 
     def _recall(self, urls: set[str]) -> dict[str, str]:
-        # A cache that is locked, full or damaged only costs time.
-        with suppress(sqlite3.Error), self._open_cache() as cache:
+        # A cache that is locked, read-only, full or damaged only costs time.
+        with suppress(sqlite3.Error, OSError), self._open_cache() as cache:
             query = "SELECT url, text FROM page WHERE url = ? AND expires > ?"
             return dict(row for url in urls for row in cache.execute(query, (url, time.time())))
         return {}
@@ -93,8 +96,9 @@ class PageExpander:
             (url, text, time.time() + (_PAGE_LIFE_S if text else _FAILURE_LIFE_S))
             for url, text in texts.items()
         ]
-        with suppress(sqlite3.Error), self._open_cache() as cache, cache:
+        with suppress(sqlite3.Error, OSError), self._open_cache() as cache, cache:
             cache.executemany("REPLACE INTO page VALUES (?, ?, ?)", rows)
+            cache.execute("DELETE FROM page WHERE expires <= ?", (time.time(),))
             cache.execute(
                 "DELETE FROM page WHERE rowid <= (SELECT max(rowid) FROM page) - ?", (_MOST_CACHED_PAGES,)
             )

@@ -22,7 +22,7 @@ _TEXTUAL = [
     for kind, signature in (
         (_RTF, rb"\{\\rtf\d"),
         (_CALENDAR, rb"(?i)BEGIN:V[A-Z]+[ \t]*[\r\n]"),
-        (_MAILBOX, rb"From \S+ +\w{3} \w{3} +\d.*\d:\d\d.*\n[\w-]+:"),
+        (_MAILBOX, rb"From \S+ +\w{3} \w{3} +\d+ +\d+:\d\d.*+\n[\w-]+:"),
         ("a file of subtitles", rb"WEBVTT(?:[ \t].*)?\r?\n|\d+\r?\n\d\d:\d\d:\d\d[,.]\d+ --> "),
         ("a web archive", rb"WARC/\d\.\d+\r?\n"),
         ("an HTTP response", rb"HTTP/\d(?:\.\d)? \d{3}.*\n[\w-]+:"),

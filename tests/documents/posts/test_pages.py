@@ -186,3 +186,16 @@ def test_a_failed_expansion_never_fails_the_post(site, expander):
     post = Document(f"{site.url}/missing {site.url}/picture {site.url}/to/ http://[bad/x")
     assert pages.expand([post]) == [post]
     assert pages.failures == 4
+
+
+def test_the_cache_is_private_even_if_it_was_not(site, expander, tmp_path):
+    (tmp_path / "cache").touch()
+    (tmp_path / "cache").chmod(0o644)
+    expander().expand([Document(f"{site.url}/article")])
+    assert (tmp_path / "cache").stat().st_mode & 0o777 == 0o600
+
+
+def test_pages_are_fetched_where_no_cache_can_be_written(site, tmp_path):
+    pages = PageExpander(Settings(), tmp_path / "missing" / "cache", is_own)
+    (post,) = pages.expand([Document(f"{site.url}/article")])
+    assert post.expansions[0].text.startswith("Swap deal")
