@@ -123,7 +123,7 @@ def _write_direct(
 
 
 class _LineSink(io.RawIOBase):
-    """Hands what is written to it on, in blocks of whole lines."""
+    """A stream that passes what is written to a function, in blocks of whole lines."""
 
     def __init__(self, take: Callable[[Lines], None]) -> None:
         self._take = take

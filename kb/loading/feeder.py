@@ -17,7 +17,7 @@ _MAX_BATCH_BYTES = 256 << 20
 
 
 class Feeder:
-    """Takes valid lines in any number, in bounded memory. All are in the store when its block ends."""
+    """Adds any number of valid lines in bounded memory. All are in the store when its `with` block ends."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft

@@ -1,4 +1,4 @@
-"""Statements as N-Quads lines, spelt just as the store writes them, so that equal ones are equal bytes."""
+"""Statements as N-Quads lines, spelt as the store writes them, so that they can be compared as bytes."""
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, islice

@@ -117,7 +117,7 @@ class _Sums:
 
 
 class Survey:
-    """Gathers, in a first reading of the files, what the choice depends on."""
+    """Gathers types, redirects and link counts in a first reading of the files, and chooses by them."""
 
     def __init__(self, subset: Subset) -> None:
         self._subset = subset

@@ -1,4 +1,4 @@
-"""DBpedia's anchor texts. Their repeated lines are counts, which a store would lose, so they are counted."""
+"""Count DBpedia's anchor texts. A dump repeats a line for each link, and a store would keep it once."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -16,7 +16,7 @@ ANCHOR_TEXT = f"<{DBO}wikiPageWikiLinkText>".encode()
 
 
 def count_anchor_texts(blocks: Iterable[Lines], scratch: Path) -> Iterator[Lines]:
-    """Pass lines on, but for anchor texts, which follow at the end as counted senses."""
+    """Yield all lines except anchor texts, and then the anchor texts as senses with their counts."""
     counter = SpillingCounter(scratch)
     for lines in blocks:
         if ANCHOR_TEXT in b"".join(lines):

@@ -62,7 +62,7 @@ def _link_counts(table: Input) -> Iterator[tuple[str, int]]:
 
 
 def _may_hold(each: Input, predicates: frozenset[bytes]) -> bool:
-    """A large dump under one of DBpedia's own names is all of a kind, so its first lines speak for it."""
+    """Tell whether a file may use some predicates. A dump that DBpedia named is judged by its first lines."""
     file = each.file
     if each.syntax != DUMP or file.is_small or not _PUBLISHED_NAME.search(file.path.name):
         return True
