@@ -1,8 +1,9 @@
 """Where documents are stored: all in one private graph, and published ones also in a public graph."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
-from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Store
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, QuerySolutions, Store
 
 from lodlink.kb.store.generation import Draft, draft_of
 from lodlink.kb.store.quads import discard_quads
@@ -65,9 +66,11 @@ def id_of(document: NamedNode) -> str:
 def documents_in(store: Store, graph: NamedNode, collection: str | None = None) -> Iterator[NamedNode]:
     """Yield the documents of a graph in no order, or only those whose ids begin with `collection` and `/`."""
     prefix = "" if collection is None else mint("document", f"{collection}/")
-    for quad in store.quads_for_pattern(None, TYPE, KEPT_DOCUMENT, graph):
-        if isinstance(quad.subject, NamedNode) and quad.subject.value.startswith(prefix):
-            yield quad.subject
+    # A query decodes only the subject, which makes it five times as fast as `quads_for_pattern`.
+    solutions = store.query(f"SELECT ?document {{ GRAPH {graph} {{ ?document {TYPE} {KEPT_DOCUMENT} }} }}")
+    for solution in cast(QuerySolutions, solutions):
+        if isinstance(document := solution[0], NamedNode) and document.value.startswith(prefix):
+            yield document
 
 
 def stored_quads(store: Store, document: NamedNode, graph: NamedNode) -> list[Quad]:

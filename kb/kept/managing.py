@@ -22,7 +22,7 @@ from lodlink.kb.kept.graphs import (
 )
 from lodlink.kb.store.generation import Draft
 from lodlink.kb.store.knowledge_base import KnowledgeBase
-from lodlink.kb.store.quads import add_quads, discard_quads
+from lodlink.kb.store.quads import add_quads, discard_graph, discard_quads
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import PROV
 
@@ -169,7 +169,8 @@ def _delete(draft: Draft, choice: _Choice) -> None:
 
 
 def _remove(store: Store, choice: _Choice, graphs: Sequence[NamedNode]) -> None:
-    discard_quads(store, choice.quads_to_remove(store, graphs))
     if choice.is_all:
         for graph in graphs:
-            store.remove_graph(graph)
+            discard_graph(store, graph)
+    else:
+        discard_quads(store, choice.quads(store, graphs))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from pyoxigraph import Quad, Store
+from pyoxigraph import NamedNode, Quad, Store
 
 # The bulk loader takes a third of the time for each quad, but is slow to start.
 _BULK_QUADS = 2000
@@ -25,3 +25,10 @@ def discard_quads(store: Store, quads: Iterable[Quad]) -> None:
         # RocksDB would buffer 256 MiB for each of the six orders of a quad.
         if count % _QUADS_AT_ONCE == 0:
             store.flush()
+
+
+def discard_graph(store: Store, graph: NamedNode) -> None:
+    """Remove a named graph. Oxigraph's own way is faster, but holds all of its keys in memory."""
+    if store.query(f"ASK {{ SELECT * {{ GRAPH {graph} {{ ?s ?p ?o }} }} OFFSET {2 * _QUADS_AT_ONCE} }}"):
+        discard_quads(store, store.quads_for_pattern(None, None, None, graph))
+    store.remove_graph(graph)

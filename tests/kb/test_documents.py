@@ -99,3 +99,13 @@ def test_a_failed_commit_fails_its_caller_and_not_the_next(kb):
     kb.derive = None
     keep(kb, "saved", "text")
     assert listed(kb) == {"saved": False}
+
+
+def test_all_documents_are_published_and_deleted_a_few_quads_at_a_time(kb, monkeypatch):
+    monkeypatch.setattr("lodlink.kb.store.quads._QUADS_AT_ONCE", 4)
+    keep(kb, "1", "one")
+    keep(kb, "2", "two")
+    assert managing.publish(kb, None) == 2
+    assert said(kb, graphs.PUBLISHED_DOCUMENTS) == said(kb) == ["one"] * 3 + ["two"] * 3
+    assert managing.delete(kb, None) == 2
+    assert len(kb.current().store) == 1
