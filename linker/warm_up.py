@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lodlink.core.folders import cache_folder
-
 from lodlink.core.compiled import cache_key
 from lodlink.core.document import Document, Mention
+from lodlink.core.folders import cache_folder
 from lodlink.core.tokens import code_points, tokenize
 from lodlink.linker.index.arrays import Arrays
 from lodlink.linker.index.layout import TOPICS

@@ -103,7 +103,7 @@ def _figures(families: Families, name: str) -> list[int]:
 
 
 def _is_merging(families: Families) -> bool:
-    check_merges(families["default"])
+    check_merges(families)
     return any(_figures(families, "compaction-pending") + _figures(families, "num-running-compactions"))
 
 

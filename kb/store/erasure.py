@@ -6,13 +6,15 @@ merged, and long ones stay in the store's dictionary for ever.
 
 import tempfile
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
+from typing import cast
 
 from pyoxigraph import Quad, Store
 from rocksdict import Rdict
 
+from lodlink.kb.store.quads import add_quads
 from lodlink.kb.store.strings import unused
 from lodlink.kb.store.tables import STRINGS, opened, rewrite, tables_of
 
@@ -39,7 +41,7 @@ def erase_all(folder: Path) -> None:
         for name in _OBJECT_OFFSETS:
             rewrite(families[name], None, None)
         strings, last = families[STRINGS], b""
-        while hashes := list(islice(strings.keys(from_key=last + b"\0"), _HASHES_AT_ONCE)):
+        while hashes := list(islice(_keys(strings, last + b"\0"), _HASHES_AT_ONCE)):
             for hash in unused(families, hashes):
                 strings.delete(hash)
             last = hashes[-1]
@@ -51,14 +53,18 @@ def _encoded(quads: Iterable[Quad], beside: Path) -> tuple[list[bytes], dict[str
     """Have Oxigraph encode some quads. Return their strings' hashes, and the keys that spell one out."""
     with tempfile.TemporaryDirectory(dir=beside) as scratch:
         store = Store(scratch)
-        store.extend(quads)
+        add_quads(store, quads)
         del store
         with opened(Path(scratch)) as families:
             keys = {
-                name: [key for key in families[name].keys() if key[offset] in _SPELLED_OUT]  # noqa: SIM118
+                name: [key for key in _keys(families[name]) if key[offset] in _SPELLED_OUT]
                 for name, offset in _OBJECT_OFFSETS.items()
             }
-            return list(families[STRINGS].keys()), keys
+            return list(_keys(families[STRINGS])), keys
+
+
+def _keys(family: Rdict, start: bytes = b"") -> Iterator[bytes]:
+    return cast(Iterator[bytes], family.keys(from_key=start))
 
 
 def _erase_keys(family: Rdict, keys: list[bytes]) -> None:

@@ -70,7 +70,7 @@ class Draft:
         self.touched: set[str] | None = set()
         """The IRIs whose description changed in the default graph; None if too many or unknown."""
         self.catalogue = previous.catalogue if previous else Catalogue()
-        self.removals = Removals()
+        self.removals = Removals(folder)
         self.discarded = False
         self._begun_ns = folder.stat().st_mtime_ns
         self._store: Store | None = None
@@ -155,7 +155,7 @@ class Draft:
             self.catalogue.unmerged_tables = merge_tables(
                 self.folder / "store", previous and previous / "store", self.catalogue.unmerged_tables
             )
-        self.removals.settle(self.folder, previous)
+        self.removals.settle(self.folder / "store", previous)
         self.catalogue.erases |= not self.removals.is_listed
         self.catalogue.write(self.folder, previous)
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from pyoxigraph import Quad, RdfFormat, parse, serialize
@@ -10,49 +10,47 @@ from pyoxigraph import Quad, RdfFormat, parse, serialize
 from lodlink.core.files import link_file
 from lodlink.kb.store.erasure import erase, erase_all
 
-MAX_LISTED_QUADS = 100_000
+MAX_LISTED_QUADS = 500_000
 _MAX_WAITING_BYTES = 16 << 20
 _FILE = "removed.nq"
 
 
 class Removals:
-    """The quads of named graphs that one write removes, and that must not stay in the files."""
+    """The quads of named graphs that a draft has lost, listed in a file of its folder."""
 
-    def __init__(self) -> None:
-        self._quads: list[Quad] | None = []
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / _FILE
+        self._count = 0
         self._is_urgent = False
-
-    @property
-    def is_listed(self) -> bool:
+        self.is_listed = True
         """Whether the quads are known one by one. Otherwise the whole store will be searched."""
-        return self._quads is not None
 
     def add(self, quads: Iterable[Quad], *, can_wait: bool = False) -> None:
         """Note quads to erase before the write is published, or with the next erasure if they can wait."""
-        if self._quads is None:
-            return
-        added = list(islice(quads, MAX_LISTED_QUADS + 1))
-        self._quads += added
-        self._is_urgent |= bool(added) and not can_wait
-        if len(self._quads) > MAX_LISTED_QUADS:
-            self.add_all()
+        remaining = iter(quads)
+        while self.is_listed and (batch := list(islice(remaining, 10_000))):
+            with self._file.open("ab") as file:
+                serialize(batch, file, RdfFormat.N_QUADS)
+            self._count += len(batch)
+            self._is_urgent |= not can_wait
+            self.is_listed = self._count <= MAX_LISTED_QUADS
 
     def add_all(self) -> None:
         """Have everything erased that this write or any earlier one has removed."""
-        self._quads = None
+        self.is_listed = False
 
-    def settle(self, generation: Path, previous: Path | None) -> None:
-        """Erase from a new generation's closed store what is due, and hand the rest on in a file."""
-        waiting = previous / _FILE if previous and (previous / _FILE).exists() else None
-        if self._quads is None:
-            erase_all(generation / "store")
-        elif self._is_urgent or (self._quads and waiting and waiting.stat().st_size > _MAX_WAITING_BYTES):
-            earlier = parse(path=waiting, format=RdfFormat.N_QUADS, lenient=True) if waiting else ()
-            erase(generation / "store", chain(earlier, self._quads))
-        elif self._quads:
-            if waiting:
-                shutil.copyfile(waiting, generation / _FILE)
-            with (generation / _FILE).open("ab") as file:
-                serialize(self._quads, file, RdfFormat.N_QUADS)
-        elif waiting:
-            link_file(waiting, generation / _FILE)
+    def settle(self, store: Path, previous: Path | None) -> None:
+        """Erase from the draft's closed store what is due, with what the previous generation left waiting."""
+        if not self.is_listed:
+            erase_all(store)
+            self._file.unlink(missing_ok=True)
+            return
+        if previous and (waiting := previous / _FILE).exists():
+            if self._count:
+                with waiting.open("rb") as earlier, self._file.open("ab") as file:
+                    shutil.copyfileobj(earlier, file)
+            else:
+                link_file(waiting, self._file)
+        if self._is_urgent or (self._count and self._file.stat().st_size > _MAX_WAITING_BYTES):
+            erase(store, parse(path=self._file, format=RdfFormat.N_QUADS, lenient=True))
+            self._file.unlink()

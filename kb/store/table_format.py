@@ -32,7 +32,7 @@ def convert(table: Path) -> None:
     if not patches:
         return
     if table.stat().st_nlink > 1:
-        shutil.copy(table, table.with_suffix(".copy")).replace(table)
+        Path(shutil.copy(table, table.with_suffix(".copy"))).replace(table)
     with table.open("r+b") as file:
         for offset, data in patches.items():
             file.seek(offset)

@@ -44,7 +44,9 @@ def opened(folder: Path, tune: Callable[[Options], None] | None = None) -> Itera
         options = {name: _options(name, tune) for name in Rdict.list_cf(str(folder))}
         with ExitStack() as handles:
             database = handles.enter_context(Rdict(str(folder), options["default"], options))
-            yield {name: handles.enter_context(database.get_column_family(name)) for name in options}
+            families = {name: handles.enter_context(database.get_column_family(name)) for name in options}
+            yield families
+            check_merges(families)
     except Exception as error:
         # rocksdict reports a full disk or a damaged table as a bare Exception.
         if type(error) is Exception:
@@ -70,13 +72,12 @@ def rewrite(family: Rdict, first: bytes | None, last: bytes | None) -> None:
     options.set_bottommost_level_compaction(BottommostLevelCompaction.force_optimized())
     family.flush()
     family.compact_range(first, last, options)
-    # `compact_range` does not say if it has failed.
-    check_merges(family)
 
 
-def check_merges(family: Rdict) -> None:
-    """Raise an error if any merge has failed since the store was opened."""
-    if family.property_int_value("rocksdb.background-errors"):
+def check_merges(families: Families) -> None:
+    """Raise an error if any merge has failed since the store was opened. `compact_range` does not."""
+    # The default family counts the errors of all.
+    if families["default"].property_int_value("rocksdb.background-errors"):
         raise OSError("The store's tables could not be rewritten: the disk is full, or one is damaged")
 
 

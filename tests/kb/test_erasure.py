@@ -7,6 +7,7 @@ import secrets
 import pytest
 from pyoxigraph import BaseDirection, BlankNode, DefaultGraph, Literal, NamedNode, Quad, Triple
 
+from lodlink.core.errors import StorageError
 from lodlink.core.settings import Settings
 from lodlink.kb.kept import managing, storing
 from lodlink.kb.kept.graphs import ALL_DOCUMENTS, PUBLISHED_DOCUMENTS
@@ -14,7 +15,8 @@ from lodlink.kb.loading.load import load
 from lodlink.kb.sparql.graphs import delete_graph, write_uploads
 from lodlink.kb.sparql.session import Session
 from lodlink.kb.sparql.updates import run_update
-from lodlink.kb.store import removals
+from lodlink.kb.store import erasure, removals
+from lodlink.kb.store.integrity import CHECKSUMS
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import BASE, DCT, LL, NIF
@@ -179,6 +181,21 @@ def test_a_string_that_is_used_in_any_other_way_stays(loaded, monkeypatch, liste
     assert NamedNode(empty_graph) in list(loaded.current().store.named_graphs())
 
 
+def test_a_deletion_that_cannot_erase_fails_and_changes_nothing(loaded, post, monkeypatch):
+    def erase_from_damaged_tables(store, quads):
+        for table in store.glob("*.sst"):
+            data = table.read_bytes()
+            table.unlink()
+            table.write_bytes(data.replace(post.url.encode(), post.url[::-1].encode()))
+        erasure.erase(store, quads)
+
+    before = content(loaded)
+    monkeypatch.setattr(removals, "erase", erase_from_damaged_tables)
+    with pytest.raises(StorageError, match="left as it was"):
+        managing.delete(loaded, [post.id])
+    assert content(loaded) == before
+
+
 def test_a_deleted_document_can_be_kept_again(loaded, post):
     before = content(loaded)
     managing.delete(loaded, [post.id])
@@ -204,6 +221,7 @@ def test_deleting_all_erases_what_an_earlier_release_only_removed(loaded, post):
     stored = json.loads(catalogue.read_text())
     del stored["erases"], stored["unmerged_tables"]
     catalogue.write_text(json.dumps(stored))
+    catalogue.with_name(CHECKSUMS).unlink()
     assert found(loaded, [post.text])
     assert managing.delete(loaded, None) == 0
     assert found(loaded, post.strings) == []
