@@ -8,7 +8,8 @@ from pyoxigraph import NamedNode
 
 from lodlink.core.document import Candidate, Document, Mention
 from lodlink.core.errors import InputError
-from lodlink.linker.index.reader import Index
+from lodlink.linker.index.reader import Index, describe_iri
+from lodlink.linker.text.languages import DEFAULT_LANGUAGE
 from lodlink.ontology.iri import NIL_NAMESPACE, nil_iri, respell
 
 _NEAR_SPANS = 8
@@ -20,7 +21,9 @@ def with_given_spans(document: Document, linked: Sequence[Mention], index: Index
     """Return a document's own mentions. One that gives only its span takes the link that was found there."""
     found = _at_spans(document.mentions, linked, document.text)
     return tuple(
-        _with_given_link(own, given, index) if given.is_decided else own
+        _with_given_link(own, given, index, document.language or DEFAULT_LANGUAGE)
+        if given.is_decided
+        else own
         for given, own in zip(document.mentions, found, strict=True)
     )
 
@@ -43,7 +46,7 @@ def _at_spans(spans: Sequence[Mention], linked: Sequence[Mention], text: str) ->
     return [exact.get((span.start, span.end)) or nearest(span) for span in spans]
 
 
-def _with_given_link(own: Mention, given: Mention, index: Index) -> Mention:
+def _with_given_link(own: Mention, given: Mention, index: Index, language: str) -> Mention:
     """Return a mention with the link that was given, and with the linker's own as its prediction."""
     prediction = None
     if own.is_decided:
@@ -57,8 +60,8 @@ def _with_given_link(own: Mention, given: Mention, index: Index) -> Mention:
         return mention
     iri = _valid_iri(given.iri, given)
     number = index.number(iri)
-    _, types, support = (iri, (), 0) if number is None else index.entity(number)
-    return mention._replace(iri=iri, types=types, support=support)
+    description = describe_iri(iri) if number is None else index.describe(number, language)
+    return mention._replace(**description._replace(iri=iri)._asdict())
 
 
 def _valid_iri(iri: str, span: Mention) -> str:

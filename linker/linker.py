@@ -11,7 +11,7 @@ from lodlink.core.errors import InputError, LimitError
 from lodlink.core.hashing import ABSENT
 from lodlink.linker.entity_search import search
 from lodlink.linker.given import with_given_spans
-from lodlink.linker.index.reader import Index
+from lodlink.linker.index.reader import Description, Index
 from lodlink.linker.mentions.rules import likely_mentions, trust_concepts
 from lodlink.linker.mentions.spotter import find_spots
 from lodlink.linker.mentions.tagger import span_features, tag
@@ -34,6 +34,7 @@ _SHOWN_COLUMNS = [NAMES.index(score) for score in SCORES]
 _IS_LOGARITHM = np.isin(list(SCORES), ("uri_frequency", "structural"))
 _MOST_CARRIED = 40
 MOST_LISTED = 250_000
+_NIL = Description()
 
 
 class Linked(NamedTuple):
@@ -111,7 +112,8 @@ class Linker:
         return tuple(mentions)
 
     def _link_window(self, window: Window, document: Document, options: LinkOptions) -> list[Mention]:
-        language = load_language(document.language or DEFAULT_LANGUAGE)
+        code = document.language or DEFAULT_LANGUAGE
+        language = load_language(code)
         passage = prepare(window.points, window.tokens, language)
         spots = find_spots(passage, self.index, window.given, concepts=options.concepts)
         if len(spots):
@@ -125,13 +127,20 @@ class Linker:
         passes = Passes(passage, spots, self.index)
         ranking = self._ranker.rank(passes, window.biographies, list_pruned=options.candidates > 0)
         results = decode(spots, ranking.choices, window, options, self.model.threshold)
-        text, shift, entity, mentions = document.text, window.shift, self.index.entity, []
+        text, shift, describe, mentions = document.text, window.shift, self.index.describe, []
         listed = self._candidates(ranking, results["spot"], options.candidates) if options.candidates else {}
         for row, start, end, number, confidence in results.tolist():
             start, end = start + shift, end + shift
-            iri, types, support = (None, (), 0) if number == ABSENT else entity(number)
+            iri, types, support, label, wikipedia, wikidata = (
+                _NIL if number == ABSENT else describe(number, code)
+            )
             candidates = listed.get(row, ())
-            mentions.append(Mention(start, end, text[start:end], iri, confidence, types, support, candidates))
+            mentions.append(
+                Mention(
+                    start, end, text[start:end], iri, confidence, types, support, candidates, None,
+                    label, wikipedia, wikidata,
+                )
+            )  # fmt: skip
         return mentions
 
     def _candidates(self, ranking: Ranking, rows: Array, most: int) -> dict[int, tuple[Candidate, ...]]:

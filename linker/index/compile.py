@@ -31,7 +31,9 @@ def compile_answers(arrays: Arrays, answers: Answers, folder: Path) -> None:
     compile_graph(arrays, answers, entities)
     texts = Texts(entities)
     compile_names(arrays, answers, entities, texts)
-    arrays.flush(folder, ("name_table", "name_rows", "name_entries", "prefixes", "strings"))
+    arrays.flush(
+        folder, ("name_table", "name_rows", "name_entries", "prefixes", "strings", "details", "labels")
+    )
     texts.read(answers)
     if arrays.is_base:
         texts.usage.save(arrays)

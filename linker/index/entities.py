@@ -11,7 +11,7 @@ from lodlink.core.compiled import Array
 from lodlink.core.hashing import ABSENT, find_all
 from lodlink.linker.index.answers import Answers
 from lodlink.linker.index.arrays import Arrays
-from lodlink.linker.index.layout import ENTITY, IS_LIST, IS_LOCAL, IS_OWN, IS_QUALIFIED, iri_keys
+from lodlink.linker.index.layout import ENTITY, IS_LIST, IS_LOCAL, IS_OWN, IS_QUALIFIED, iri_keys, key_set
 from lodlink.ontology import vocab
 from lodlink.ontology.classes import CLASSES, ancestors, coarse_class
 from lodlink.ontology.iri import canonical_forms
@@ -67,6 +67,10 @@ class Entities:
         keys, firsts = np.unique(iri_keys(iris), return_index=True)
         iris = [iris[first] for first in firsts]
 
+        self.keys = key_set([keys])
+        """The keys of the entities' own IRIs, without their aliases."""
+        self.redirects = key_set(iri_keys(pages) for pages, _ in answers.columns("redirects"))
+        """The keys of the pages that redirect."""
         self.numbers = self._number(keys, iris)
         """The numbers of the entities being compiled."""
         self.is_stale = np.zeros(len(arrays["entities"]), bool)

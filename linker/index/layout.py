@@ -1,6 +1,6 @@
 """The names and record types of the index's arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,10 @@ ENTITY = np.dtype(
     align=True,
 )
 IS_OWN, IS_QUALIFIED, IS_LOCAL, IS_LIST = 1, 2, 4, 8
+
+# What is shown of an entity. It is kept apart from `ENTITY`, which linking reads for every candidate.
+DETAILS = np.dtype([("labels", RANGE), ("wikidata", "u4")])  # in `labels`; the item's number, or 0
+LABEL_ENTRY = np.dtype([("language", "S8"), ("text", RANGE)])  # in `strings`
 
 NAME = np.dtype(
     [
@@ -91,6 +95,8 @@ class Vectors(NamedTuple):
 ARRAYS = {
     "entity_table": SLOT,
     "entities": ENTITY,
+    "details": DETAILS,
+    "labels": LABEL_ENTRY,
     "strings": np.dtype("u1"),
     "name_table": SLOT,
     "name_rows": RANGE,
@@ -114,3 +120,13 @@ def iri_keys(iris: Sequence[str]) -> Array:
     """Return the keys of `entity_table`. All spellings of an IRI share one."""
     hashes = map(xxh3_64_intdigest, map(str.encode, respell_all(iris)))
     return np.fromiter(hashes, np.uint64, len(iris)) | np.uint64(1)
+
+
+def key_set(keys: Iterable[Array]) -> Array:
+    """Join arrays of `iri_keys` into a sorted one. It ends in a number that is no key, so is never empty."""
+    return np.sort(np.concatenate([np.full(1, 2**64 - 2, np.uint64), *keys]))
+
+
+def are_among(sorted_keys: Array, keys: Array) -> Array:
+    """Tell which keys are in a `key_set`."""
+    return np.asarray(sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys)

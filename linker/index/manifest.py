@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-VERSION = 2
+VERSION = 3
 """Raised with every change to what is compiled. An index of another version is compiled again."""
 MANIFEST = "manifest.json"
 

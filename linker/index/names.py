@@ -10,6 +10,7 @@ from lodlink.core.tokens import PUNCTUATION, tokenize_all
 from lodlink.linker.index import layout
 from lodlink.linker.index.answers import Answers
 from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.details import Details
 from lodlink.linker.index.entities import Entities
 from lodlink.linker.index.layout import NAME
 from lodlink.linker.index.rows import replace_entries
@@ -172,10 +173,12 @@ class _Dictionary:
 
 
 def compile_names(arrays: Arrays, answers: Answers, entities: Entities, texts: Texts) -> None:
-    """Compile the entities' names, and give their titles to `texts`."""
-    dictionary = _Dictionary(arrays, entities, texts)
-    for forms in read_forms(arrays, answers, entities):
+    """Compile the entities' names and details, and give their titles to `texts`."""
+    dictionary, details = _Dictionary(arrays, entities, texts), Details(arrays, answers, entities)
+    for forms in read_forms(arrays, answers, entities, details):
         dictionary.add(forms)
+    details.save()
+    del details
     changed = np.flatnonzero(dictionary.prefixes != arrays["prefixes"])
     arrays.assign("prefixes", changed, dictionary.prefixes[changed])
     records = entities.records

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,9 @@ from lodlink.core.language_tags import primary_language
 from lodlink.linker.index import layout
 from lodlink.linker.index.answers import IRI_TAG, TYPED_TAG, Answers
 from lodlink.linker.index.arrays import Arrays
+from lodlink.linker.index.details import Details
 from lodlink.linker.index.entities import Entities, as_counts, reference_unit
-from lodlink.linker.index.layout import iri_keys
+from lodlink.linker.index.layout import are_among, iri_keys, key_set
 from lodlink.linker.text.languages import DEFAULT_LANGUAGE
 from lodlink.ontology.iri import split_resource
 from lodlink.ontology.vocab import RDFS, SKOS
@@ -39,15 +40,17 @@ class Forms(NamedTuple):
     seen: Array
 
 
-def read_forms(arrays: Arrays, answers: Answers, entities: Entities) -> Iterator[Forms]:
-    """Yield labels, then surface forms with counts, then the titles of pages that have no label."""
+def read_forms(arrays: Arrays, answers: Answers, entities: Entities, details: Details) -> Iterator[Forms]:
+    """Yield labels, then surface forms with counts, then the titles of pages that have no label.
+
+    The labels are also given to `details`, which saves reading them twice.
+    """
     units = arrays.figures.setdefault("anchor_units", _anchor_units(answers))
     is_hand_picked = arrays.figures.setdefault(
         "hand_picked", not units and len(entities.records) < layout.FEW_ENTITIES
     )
     is_own = np.append(entities.records["flags"] & layout.IS_OWN != 0, False)
     has_vocabulary = is_own.sum() < _MOST_CURATED
-    redirects = _sorted(iri_keys(pages) for pages, _ in answers.columns("redirects"))
     labelled = []
     for subjects, properties, names, tags in _labels(answers):
         keys, numbers, languages = iri_keys(subjects), entities.find_changed(subjects), _languages(tags)
@@ -58,7 +61,15 @@ def read_forms(arrays: Arrays, answers: Answers, entities: Entities) -> Iterator
         kinds = np.where(
             is_main | is_own[numbers] & np.char.endswith(properties, "/name"), layout.LABEL, layout.ALIAS
         )
-        kinds = np.where(_among(redirects, keys), layout.REDIRECT, kinds)
+        kinds = np.where(are_among(entities.redirects, keys), layout.REDIRECT, kinds)
+        is_label = (kinds == layout.LABEL) & _are_usable(names, languages, numbers)
+        details.add_labels(
+            list(compress(names, is_label)),
+            keys[is_label],
+            numbers[is_label],
+            languages[is_label],
+            is_main[is_label],
+        )
         # Among the starter's names, an alias that the user added cannot be told from the others.
         is_users = is_own[numbers] | (is_skos & (not is_hand_picked))
         kinds |= is_curated * (layout.CURATED | is_users * layout.OWN)
@@ -72,18 +83,10 @@ def read_forms(arrays: Arrays, answers: Answers, entities: Entities) -> Iterator
 
     yield from _anchors(answers, entities, units)
     own_pages = ((iri, iri) for iri in map(entities.iri, entities.numbers.tolist()))
-    known = _sorted(labelled)
+    known = key_set(labelled)
     yield from _titles(own_pages, entities, layout.LABEL, known)
     yield from _titles(answers.rows("redirects"), entities, layout.REDIRECT, known)
-    yield from _titles(answers.rows("disambiguations"), entities, layout.DISAMBIGUATION, _sorted([]))
-
-
-def _sorted(keys: Iterable[Array]) -> Array:
-    return np.sort(np.concatenate([np.full(1, 2**64 - 2, np.uint64), *keys]))
-
-
-def _among(sorted_keys: Array, keys: Array) -> Array:
-    return np.asarray(sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys)
+    yield from _titles(answers.rows("disambiguations"), entities, layout.DISAMBIGUATION, key_set([]))
 
 
 def _languages(tags: Sequence[str]) -> Array:
@@ -133,7 +136,7 @@ def _titles(
     """Name each target by the title in its page's IRI."""
     while chunk := list(islice(pages, _CHUNK)):
         keys = iri_keys([page for page, _ in chunk])
-        is_new = ~_among(labelled, keys)
+        is_new = ~are_among(labelled, keys)
         titled = [
             (title, chunk[row][1])
             for row in np.flatnonzero(is_new)
@@ -148,14 +151,15 @@ def _titles(
         yield from _by_language(names, languages, numbers, np.full(len(titled), kind), no_counts, no_counts)
 
 
+def _are_usable(names: Sequence[str], languages: Array, numbers: Array) -> Array:
+    lengths = np.fromiter(map(len, names), int, len(names))
+    return np.asarray((numbers != ABSENT) & (languages != "") & (lengths <= _LONGEST_NAME))
+
+
 def _by_language(
     names: Sequence[str], languages: Array, numbers: Array, kinds: Array, counts: Array, seen: Array
 ) -> Iterator[Forms]:
-    is_usable = (
-        (numbers != ABSENT)
-        & (languages != "")
-        & (np.fromiter(map(len, names), int, len(names)) <= _LONGEST_NAME)
-    )
+    is_usable = _are_usable(names, languages, numbers)
     for language in np.unique(languages[is_usable]).tolist():
         rows = np.flatnonzero(is_usable & (languages == language))
         texts = [names[row] for row in rows.tolist()]

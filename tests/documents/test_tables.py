@@ -81,6 +81,9 @@ def test_the_other_columns_are_kept_and_none_is_overwritten(documents, annotated
         "entities": f"NIL | {DBR}Lisbon",
         "confidences": "0.7000 | 0.9000",
         "entity_polarities": " | 0.5000",
+        "labels": "",
+        "wikipedia": "",
+        "wikidata": "",
     }
 
 

@@ -54,6 +54,12 @@ def _mention(mention: Mention) -> dict[str, Any]:
         "confidence": round(mention.confidence, 4),
         "types": mention.types,
     }
+    if mention.label:
+        data["label"] = mention.label
+    if mention.wikipedia:
+        data["wikipedia"] = mention.wikipedia
+    if mention.wikidata:
+        data["wikidata"] = mention.wikidata
     if mention.opinion:
         data["opinion"] = _opinion(mention.opinion)
     if mention.candidates:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import orjson
@@ -13,8 +13,29 @@ from lodlink.core.errors import LimitError
 from lodlink.documents.readers.records import Fields
 from lodlink.documents.writers.writer import WriteOptions, Writer
 
-_DOCUMENT_COLUMNS = ("text_language", "polarity", "mentions", "entities", "confidences", "entity_polarities")
-_MENTION_COLUMNS = ("start", "end", "mention", "entity", "confidence", "type", "polarity")
+_DOCUMENT_COLUMNS = (
+    "text_language",
+    "polarity",
+    "mentions",
+    "entities",
+    "confidences",
+    "entity_polarities",
+    "labels",
+    "wikipedia",
+    "wikidata",
+)
+_MENTION_COLUMNS = (
+    "start",
+    "end",
+    "mention",
+    "entity",
+    "confidence",
+    "type",
+    "polarity",
+    "label",
+    "wikipedia",
+    "wikidata",
+)
 _MOST_REPEATED_BYTES = 64 << 20
 _BETWEEN_ITEMS = " | "
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -68,14 +89,16 @@ def _unused(name: str, taken: set[str]) -> str:
 
 def _document_cells(document: Document) -> list[Any]:
     mentions, join = document.mentions, _BETWEEN_ITEMS.join
-    has_opinions = any(mention.opinion for mention in mentions)
     return [
         document.language,
         _polarity(document.opinion),
         join([mention.text for mention in mentions]),
         join([_entity(mention) for mention in mentions]),
         join([f"{mention.confidence:.4f}" for mention in mentions]),
-        join([_polarity(mention.opinion) for mention in mentions if has_opinions]),
+        _listed([_polarity(mention.opinion) for mention in mentions]),
+        _listed([mention.label for mention in mentions]),
+        _listed([mention.wikipedia for mention in mentions]),
+        _listed([mention.wikidata for mention in mentions]),
     ]
 
 
@@ -88,7 +111,15 @@ def _mention_cells(mention: Mention) -> list[Any]:
         f"{mention.confidence:.4f}",
         mention.types[0] if mention.types else None,
         _polarity(mention.opinion),
+        mention.label,
+        mention.wikipedia,
+        mention.wikidata,
     ]
+
+
+def _listed(values: Sequence[str | None]) -> str:
+    """Join a value for each mention, so that a row's lists line up. With none known, the cell is empty."""
+    return _BETWEEN_ITEMS.join([value or "" for value in values]) if any(values) else ""
 
 
 def _entity(mention: Mention) -> str:
