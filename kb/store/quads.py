@@ -5,6 +5,8 @@ from itertools import islice
 
 from pyoxigraph import NamedNode, Quad, Store
 
+from lodlink.core.memory import release_memory
+
 # The bulk loader takes a third of the time for each quad, but is slow to start.
 _BULK_QUADS = 2000
 _QUADS_AT_ONCE = 200_000
@@ -15,7 +17,10 @@ def add_quads(store: Store, quads: Iterable[Quad]) -> None:
     remaining = iter(quads)
     while batch := list(islice(remaining, _QUADS_AT_ONCE)):
         (store.bulk_extend if len(batch) >= _BULK_QUADS else store.extend)(batch)
-        del batch
+        if len(batch) == _QUADS_AT_ONCE:
+            # The bulk loader's threads would otherwise each keep what they have freed.
+            del batch
+            release_memory()
 
 
 def discard_quads(store: Store, quads: Iterable[Quad]) -> None:
