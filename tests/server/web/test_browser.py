@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from rdflib import Graph, Literal, URIRef
 
-from lodlink.ontology.vocab import NIF
+from lodlink.ontology.vocab import ITSRDF, NIF
 from tests.server.web.chromium import annotate, expect, run
 from tests.server.web.sample import HOSTILE
 
@@ -57,6 +57,21 @@ def test_the_nif_that_is_downloaded_holds_the_text(page):
     graph = Graph().parse(data=downloaded(page, "Download NIF"), format="turtle")
     mention = graph.value(None, URIRef(NIF + "anchorOf"), Literal("Lisbon"))
     assert graph.value(mention, URIRef(NIF + "beginIndex")).value == 9
+
+
+def test_a_link_below_the_threshold_is_not_called_unknown(page):
+    annotate(page, "Springfield is near Paris, Texas and Quuxville.")
+    links = {mention["text"]: mention for mention in json.loads(downloaded(page, "JSON"))["mentions"]}
+    assert links["Quuxville"]["confidence"] < 0.85
+    page.get_by_role("button", name="Edit text").click()
+    page.get_by_label("Links").select_option(label="Sure ones")
+    page.get_by_label("Unknown names").check()
+    page.get_by_role("button", name="Annotate").click()
+    expect(page.locator("#marked mark")).to_have_text(["Texas"])
+    graph = Graph().parse(data=downloaded(page, "Download NIF"), format="turtle")
+    targets = graph.subject_objects(URIRef(ITSRDF + "taIdentRef"))
+    unknown = [span for span, target in targets if "notInWiki" in target]
+    assert [str(graph.value(span, URIRef(NIF + "anchorOf"))) for span in unknown] == ["Texas"]
 
 
 def test_markup_in_a_text_a_label_or_an_iri_stays_text(page):
