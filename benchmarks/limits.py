@@ -1,7 +1,7 @@
 """Input past each stated limit, under a cap on memory and time. Each must get a refusal of one line.
 
 Run it as `python -m benchmarks.limits`. It uses a temporary starter knowledge base and the default
-settings, except that time-outs are short. Every connection goes to a loopback server of its own.
+settings, except for short time-outs and queues. Every connection goes to a loopback server of its own.
 """
 
 import gzip
@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,10 +23,11 @@ import psutil
 import requests
 
 from lodlink.core.settings import MIB, Settings
+from lodlink.server.http.transfers import MOST_SLOW_TRANSFERS
 from tests.core.test_rdf_syntax import GROWING, RDF_XML, xml_with
 from tests.documents.posts.test_pages import running_site
 from tests.server.sparql.test_limits import CROSS_PRODUCT, GLUTTON, RUNAWAY
-from tests.serving import LODLINK, Server, running_server
+from tests.serving import LODLINK, Server, raw_request, reply_on, running_server
 
 # No command fetches from loopback, so the download is called directly.
 DOWNLOAD = """
@@ -38,6 +39,13 @@ except RemoteError as error:
     sys.exit(str(error))
 sys.exit(None if page.is_whole else f"cut at {len(page.content)} bytes")
 """
+HASTE = {
+    "query_time_limit_s": 1.5,
+    "query_wait_limit_s": 1,
+    "stall_limit_s": 3,
+    "request_wait_limit_s": 1,
+    "max_waiting_requests": 8,
+}
 Answer = tuple[int, str]
 
 
@@ -133,6 +141,26 @@ def query_cases(server: Server, hasty: Server) -> Iterator[Case]:
     yield refused("waiting queries", 503, "MAX_WAITING_QUERIES", RUNAWAY, hasty, 48)
 
 
+def client_cases(hasty: Server) -> Iterator[Case]:
+    def stall(uploads: int) -> list[Answer]:
+        with ExitStack() as stack:
+            sent = [
+                stack.enter_context(raw_request(hasty, "/annotate", b"ab", length=1000))
+                for _ in range(uploads)
+            ]
+            return [(reply.status, reply.read().decode()) for reply in map(reply_on, sent)]
+
+    def crowd(name: str, words: str, times: int) -> Case:
+        # The filter keeps each request at work, with its memory, until the query's time is up.
+        form = {"text": "a" * Settings.max_text_chars, "sparql": RUNAWAY}
+        return request(hasty, name, 503, words, "/rest/annotate", times, data=form)
+
+    yield Case("stalled upload", 408, "STALL_LIMIT_S", partial(stall, 145), hasty)
+    yield Case("slow transfers", 408, "too many slow", partial(stall, MOST_SLOW_TRANSFERS + 100), hasty)
+    yield crowd("wait for memory", "REQUEST_WAIT_LIMIT_S", 8)
+    yield crowd("waiting requests", "MAX_WAITING_REQUESTS", 32)
+
+
 def search_cases(server: Server) -> Iterator[Case]:
     def reconcile(name: str, words: str, parameter: str, value: Any) -> Case:
         return request(server, name, 413, words, "/reconcile", data={parameter: json.dumps(value)})
@@ -226,11 +254,12 @@ def main(cap_mib: int, cap_s: float, only: str) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         running_server(Path(folder, "kb")) as server,
-        running_server(server.kb, query_time_limit_s=1.5, query_wait_limit_s=1) as hasty,
+        running_server(server.kb, **HASTE) as hasty,
         running_site() as site,
     ):
         cases = [*annotation_cases(server), *search_cases(server), *query_cases(server, hasty)]
-        cases = [case for case in (*cases, *command_cases(Path(folder), site.url)) if only in case.name]
+        cases += [*client_cases(hasty), *command_cases(Path(folder), site.url)]
+        cases = [case for case in cases if only in case.name]
         print(f"{'limit':28}{'status':>7}{'seconds':>9}{'peak MiB':>10}")
         faults = sum(not is_refused(case, [server, hasty], cap_mib * MIB, cap_s) for case in cases)
     limits = {case.name.partition(",")[0] for case in cases}
