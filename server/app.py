@@ -9,6 +9,7 @@ from lodlink.kb.sparql.engine import Engine
 from lodlink.server.http.bodies import Budgeted, Request
 from lodlink.server.http.errors import handle_errors
 from lodlink.server.http.gateway import Gateway
+from lodlink.server.http.lean import LeanFlask
 from lodlink.server.sparql.routes import ShortCut
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def create_app(service: "Lodlink", *, is_on_loopback: bool = True) -> Flask:
 
     Give `is_on_loopback=False` for a server that is meant to be open to the network.
     """
-    app = Flask("lodlink.server")
+    app = LeanFlask("lodlink.server")
     app.request_class = Request
     limit = service.settings.max_body_bytes
     app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)

@@ -111,8 +111,8 @@ class _Workers:
 
     def close(self) -> None:
         """Stop the idle workers."""
-        with suppress(IndexError):
-            while self._idle:
+        while self._idle:
+            with suppress(IndexError):
                 self._idle.pop().stop()
 
     def _run(self, message: object, caller: Caller) -> Any:

@@ -42,17 +42,18 @@ def read_records(
     request: Request, parameters: Parameters, names: Set[str], settings: Settings
 ) -> list[Record]:
     """A body that is labelled as a form is the input itself, unless a field has one of the `names`."""
+    media_type = request.mimetype
     given = [value for name in _INPUT_NAMES for value in parameters.all(name)]
     uploads = (
         [file for name in _INPUT_NAMES for file in request.files.getlist(name) if file]
-        if request.mimetype == MULTIPART
+        if media_type == MULTIPART
         else []
     )
     if sum(map(bool, given)) + bool(uploads) > 1:
         raise InputError("Send one `text` or `input`, or else files. For many texts, send JSON or CSV.")
     if not uploads and (text := parameters.given("text")) is not None:
         return [Record(_PLACE, Document(text), is_whole=True)]
-    format_ = _input_format(parameters.given("informat", "f"), request.mimetype)
+    format_ = _input_format(parameters.given("informat", "f"), media_type)
     inputs = [_uploaded(file, format_) for file in uploads] or [
         _input(request, parameters, format_, names, settings)
     ]

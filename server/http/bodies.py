@@ -1,7 +1,8 @@
 """Large bodies and replies wait in temporary files, so that only work in progress takes memory."""
 
+import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from itertools import chain
 from typing import IO
@@ -30,24 +31,19 @@ class Request(flask.Request):
     """What the view needs for each byte of the body. This suffices to parse JSON or a form."""
 
     @cached_property
+    def mimetype(self) -> str:
+        return super().mimetype
+
+    @cached_property
     def stream(self) -> IO[bytes]:
-        limit = self.max_content_length
+        limit, length = self.max_content_length, self.content_length
         assert limit is not None
-        if (self.content_length or 0) > limit:
+        if length and length > limit:
             raise RequestEntityTooLarge
-        # Given the limit, Werkzeug would silently cut a chunked body there.
-        source, size = get_input_stream(self.environ), 0
-
-        def read() -> bytes:
-            nonlocal size
-            piece = source.read(_PIECE_BYTES)
-            size += len(piece)
-            if size > limit:
-                raise RequestEntityTooLarge
-            return piece
-
-        body = _set_aside(iter(read, b""))
+        body = _set_aside(_pieces(self.environ, limit))
         self._body = BytesIO(b"".join(body)) if isinstance(body, list) else body
+        size = self._body.seek(0, os.SEEK_END)
+        self._body.seek(0)
         current_caller.get().reserve(size * self.memory_per_byte)
         return self._body
 
@@ -75,12 +71,25 @@ class Budgeted:
 
     def _reply(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         pieces = self._application(environ, start_response)
+        if isinstance(pieces, list) and sum(map(len, pieces)) <= _MOST_BYTES_IN_MEMORY:
+            return pieces
         try:
             reply = _set_aside(pieces)
         finally:
             if hasattr(pieces, "close"):
                 pieces.close()
         return reply if isinstance(reply, list) else FileWrapper(reply, _PIECE_BYTES)
+
+
+def _pieces(environ: WSGIEnvironment, limit: int) -> Iterator[bytes]:
+    """Yield a request's body. Given the limit, Werkzeug would silently cut a chunked one there."""
+    source = environ["wsgi.input"] if "wsgi.input_terminated" in environ else get_input_stream(environ)
+    size = 0
+    while piece := source.read(_PIECE_BYTES):
+        size += len(piece)
+        if size > limit:
+            raise RequestEntityTooLarge
+        yield piece
 
 
 def _set_aside(pieces: Iterable[bytes]) -> list[bytes] | IO[bytes]:

@@ -3,13 +3,15 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from threading import Condition
+from threading import Condition, Lock
 
 from lodlink.core.caller import Caller
 from lodlink.core.errors import InputError, TimeLimitError
 from lodlink.core.memory import release_memory
 from lodlink.core.settings import MIB, Settings
 
+# Less than the thread that serves a request takes. The number of threads limits both.
+_UNCOUNTED_BYTES = 1 << 16
 _SMALL_BYTES = 4 * MIB
 _MEDIUM_BYTES = 48 * MIB
 _CHECK_EVERY_S = 0.1
@@ -22,17 +24,18 @@ class Share:
         self.size = self._free = size
         self._settings = settings
         self._queue: deque[object] = deque()
-        self._changed = Condition()
+        self._lock = Lock()
+        self._changed = Condition(self._lock)
 
     def take(self, amount: int, caller: Caller, *, goes_first: bool) -> None:
         """Wait for an amount of memory, or raise a 503."""
-        with self._changed:
+        with self._lock:
             if self._queue or amount > self._free:
                 self._wait(amount, caller, goes_first)
             self._free -= amount
 
     def give_back(self, amount: int) -> None:
-        with self._changed:
+        with self._lock:
             self._free += amount
             if self._queue:
                 self._changed.notify_all()
@@ -78,7 +81,7 @@ class Client(Caller):
         self._budget = budget
         self._has_left = has_left
         self._share: Share | None = None
-        self._reserved = self._taken = 0
+        self._reserved, self._taken = _UNCOUNTED_BYTES, 0
 
     def check_present(self) -> None:
         if self._has_left and self._has_left():

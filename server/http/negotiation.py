@@ -9,6 +9,7 @@ from werkzeug.http import parse_accept_header
 from werkzeug.utils import get_content_type
 
 from lodlink.core.errors import NotAcceptableError
+from lodlink.server.http.lean import Reply
 
 MEDIA_TYPES = {
     "turtle": ("text/turtle", "application/x-turtle", "application/turtle", "text/n3"),
@@ -81,7 +82,7 @@ def format_of(media_type: str, offers: Sequence[str]) -> str | None:
 
 def reply(data: bytes | str, format: str, status: int = 200) -> Response:
     """Return a reply with the media type of a format."""
-    return Response(data, status, content_type=CONTENT_TYPES[format])
+    return Reply(data, status, content_type=CONTENT_TYPES[format])
 
 
 @lru_cache(maxsize=256)

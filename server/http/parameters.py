@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import unquote_to_bytes
 
-import flask
 from werkzeug import Request
 
 from lodlink.core.caller import current_caller
@@ -33,8 +33,9 @@ class Parameters:
 
     def __init__(self, request: Request) -> None:
         # curl labels any body as a form, but a link's `&t=5` in a text is no field.
-        body = request.get_data() if request.mimetype == FORM else b""
-        has_form = _FORM_START.match(body) if body else request.mimetype == MULTIPART
+        media_type = request.mimetype
+        body = request.get_data() if media_type == FORM else b""
+        has_form = _FORM_START.match(body) if body else media_type == MULTIPART
         self.form = dict(request.form.lists()) if has_form else {}
         self._lists = dict(request.args.lists()) | self.form if request.query_string else self.form
         # Werkzeug leaves an escape that is not UTF-8 in the value, which would alter a text.
@@ -74,10 +75,18 @@ class Parameters:
 
 def parameters() -> Parameters:
     """Return those of the request that Flask has in hand."""
-    environ = flask.request.environ
-    if _KEY not in environ:
-        environ[_KEY] = Parameters(flask.request)
-    return environ[_KEY]
+    request = context.request()
+    if request.mimetype not in (FORM, MULTIPART):
+        return _of_query_string(request.environ.get("QUERY_STRING", ""))
+    if _KEY not in request.environ:
+        request.environ[_KEY] = Parameters(request)
+    return request.environ[_KEY]
+
+
+@lru_cache(16)
+def _of_query_string(query_string: str) -> Parameters:
+    """A client sends the same query string with text after text."""
+    return Parameters(Request({"QUERY_STRING": query_string}))
 
 
 def page_at(url: str, settings: Settings) -> "Page":

@@ -4,7 +4,7 @@ granian's WSGI interface waits for a client without end, and does not tell when 
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import lru_cache
 from typing import Any
@@ -20,6 +20,7 @@ from lodlink.server.http.transfers import TooSlowError, Transfer, Transfers
 
 Headers = list[tuple[str, str]]
 
+_SHORT_BODY_BYTES = 1 << 16
 _COMMON_ENVIRON = {
     "SCRIPT_NAME": "",
     "wsgi.version": (1, 0),
@@ -71,7 +72,11 @@ class _Exchange:
         self._is_received = self._length == 0
         self._upload: Transfer | None = None
         self._unread = b""
+        self._cancel_read: Callable[[], None] | None = None
         self._is_watching = self._has_left = False
+        if self._length and self._length <= _SHORT_BODY_BYTES:
+            # It then arrives while Flask finds the view.
+            self._ask()
 
     def read(self, size: int) -> bytes:
         """Return up to `size` bytes of the body, and none only at its end."""
@@ -88,6 +93,8 @@ class _Exchange:
         return self._has_left
 
     def stop_listening(self) -> None:
+        if self._cancel_read:
+            self._cancel_read()
         if self._upload:
             self._upload.close()
 
@@ -117,27 +124,30 @@ class _Exchange:
                     return
                 download.count(len(piece))
 
-    def _receive(self) -> bytes:
+    def _ask(self) -> Transfer:
+        """Have granian read the next piece of the body, unless it is doing so already."""
         if self._upload is None:
-            most = self._transfers.settings.max_body_bytes
-            self._reader, self._upload = (
-                self._protocol.reader(),
-                Transfer(self._transfers, self._length or most),
-            )
-        report = self._upload.report
-        cancel = self._reader.read(lambda *outcome: report(outcome), lambda: report(None))
+            size = self._length or self._transfers.settings.max_body_bytes
+            self._reader, self._upload = self._protocol.reader(), Transfer(self._transfers, size)
+        if self._cancel_read is None:
+            report = self._upload.report
+            self._cancel_read = self._reader.read(lambda *outcome: report(outcome), lambda: report(None))
+        return self._upload
+
+    def _receive(self) -> bytes:
+        upload = self._ask()
         try:
-            outcome = self._upload.wait()
+            outcome = upload.wait()
         except TooSlowError as error:
-            cancel()
             raise RequestTimeout(f"The body was not received: {error}. Send it again.") from None
+        self._cancel_read = None
         if outcome is None:
             raise ClientDisconnected("The body was cut off, or its chunks are malformed.")
         piece, is_last = outcome
-        self._upload.count(len(piece))
-        if is_last or self._upload.moved == self._length:
+        upload.count(len(piece))
+        if is_last or upload.moved == self._length:
             self._is_received = True
-            self._upload.close()
+            upload.close()
         return piece
 
 
