@@ -41,7 +41,10 @@ class _Input(NamedTuple):
 def read_records(
     request: Request, parameters: Parameters, names: Set[str], settings: Settings
 ) -> list[Record]:
-    """A body that is labelled as a form is the input itself, unless a field has one of the `names`."""
+    """Return the documents that a request holds or points to.
+
+    curl labels any body as a form. So such a body is the input itself, unless a field has one of the `names`.
+    """
     media_type = request.mimetype
     given = [value for name in _INPUT_NAMES for value in parameters.all(name)]
     uploads = (
@@ -57,6 +60,8 @@ def read_records(
     inputs = [_uploaded(file, format_) for file in uploads] or [
         _input(request, parameters, format_, names, settings)
     ]
+    if len(inputs) == 1 and inputs[0].format == "text":
+        return [_text_record(inputs[0])]
     options = ReadOptions(None, parameters.given("text_column") or None, settings.max_body_bytes)
     read = (record for each in inputs for record in _read(each, options))
     records = [record._replace(content=record.document()) for record in islice(read, MOST_DOCUMENTS + 1)]
@@ -69,8 +74,12 @@ def read_records(
 
 def _read(input_: _Input, options: ReadOptions) -> Iterable[Record]:
     if input_.format == "text":
-        return [Record(input_.place, Document(decode(input_.data)), is_whole=True)]
+        return [_text_record(input_)]
     return read_stream(io.BytesIO(input_.data), input_.place, replace(options, format=input_.format))
+
+
+def _text_record(input_: _Input) -> Record:
+    return Record(input_.place, Document(decode(input_.data)), is_whole=True)
 
 
 def _uploaded(file: FileStorage, format_: str | None) -> _Input:

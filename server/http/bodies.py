@@ -8,7 +8,6 @@ from itertools import chain
 from typing import IO
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-import flask
 from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.utils import cached_property
 from werkzeug.wsgi import FileWrapper, get_input_stream
@@ -16,6 +15,7 @@ from werkzeug.wsgi import FileWrapper, get_input_stream
 from lodlink.core.caller import current_caller
 from lodlink.core.settings import Settings
 from lodlink.server.http.budget import Budget, Client
+from lodlink.server.http.lean import LeanRequest
 
 HAS_LEFT_KEY = "lodlink.has_left"
 """In the WSGI environment if the server can tell: a function that says whether the client has hung up."""
@@ -24,21 +24,17 @@ _PIECE_BYTES = 1 << 16
 _MOST_BYTES_IN_MEMORY = 1 << 18
 
 
-class Request(flask.Request):
+class Request(LeanRequest):
     """A request whose body, when a view first asks for it, is received whole and then waits for memory."""
 
     memory_per_byte = 30
     """What the view needs for each byte of the body. This suffices to parse JSON or a form."""
 
     @cached_property
-    def mimetype(self) -> str:
-        return super().mimetype
-
-    @cached_property
     def stream(self) -> IO[bytes]:
-        limit, length = self.max_content_length, self.content_length
+        limit, length = self.max_content_length, self.environ.get("CONTENT_LENGTH", "")
         assert limit is not None
-        if length and length > limit:
+        if length.isdecimal() and int(length) > limit:
             raise RequestEntityTooLarge
         body = _set_aside(_pieces(self.environ, limit))
         self._body = BytesIO(b"".join(body)) if isinstance(body, list) else body

@@ -23,12 +23,12 @@ def request() -> Request:
 
 def service() -> "Lodlink":
     """Return the service behind the application."""
-    return current_app.extensions["lodlink"]
+    return _extension("lodlink")
 
 
 def engine() -> Engine:
     """Return the engine for SPARQL that the caller wrote."""
-    return current_app.extensions["lodlink.engine"]
+    return _extension("lodlink.engine")
 
 
 def edge() -> Edge:
@@ -63,9 +63,13 @@ def query(sparql: str) -> Any:
 
     These queries have workers of their own, so that users' runaway queries do not hold up the pages.
     """
-    return current_app.extensions["lodlink.page_engine"].terms(sparql, owner=is_owner(), edge=STORED)
+    return _extension("lodlink.page_engine").terms(sparql, owner=is_owner(), edge=STORED)
 
 
 def user_query(sparql: str) -> Any:
     """Answer a query that the caller wrote, as `Engine.terms` does, in public IRIs."""
     return engine().terms(sparql, owner=is_owner(), edge=edge())
+
+
+def _extension(name: str) -> Any:
+    return current_app._get_current_object().extensions[name]  # type: ignore[attr-defined]

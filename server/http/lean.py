@@ -2,17 +2,37 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import lru_cache
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import flask
 from flask.sessions import NullSession, SessionInterface
+from werkzeug.http import parse_options_header
 from werkzeug.routing import MapAdapter
+from werkzeug.utils import cached_property
 
 _ROUTED_BY = ("REQUEST_METHOD", "wsgi.url_scheme", "HTTP_HOST", "SCRIPT_NAME", "PATH_INFO", "QUERY_STRING")
 _MOST_ADAPTERS = 64
+_parsed_type = lru_cache(32)(parse_options_header)
 _is_async = lru_cache(1024)(inspect.iscoroutinefunction)
+
+
+class LeanRequest(flask.Request):
+    """A request whose Content-Type is parsed only if it is new, and whose blueprints are found once."""
+
+    @property
+    def mimetype(self) -> str:
+        return _parsed_type(self.environ.get("CONTENT_TYPE", ""))[0].lower()
+
+    @property
+    def mimetype_params(self) -> dict[str, str]:
+        return _parsed_type(self.environ.get("CONTENT_TYPE", ""))[1].copy()
+
+    @cached_property
+    def blueprints(self) -> list[str]:  # type: ignore[override]
+        return super().blueprints
 
 
 class Reply(flask.Response):
@@ -36,13 +56,13 @@ class _NoSessions(SessionInterface):
 
 
 class LeanFlask(flask.Flask):
-    """Remembers how the latest addresses were read, and which functions are asynchronous."""
+    """Remembers how the latest addresses were routed, and which functions are asynchronous."""
 
     session_interface = _NoSessions()
 
     def __init__(self, import_name: str) -> None:
         super().__init__(import_name)
-        self._adapters: dict[tuple[str | None, ...], MapAdapter | None] = {}
+        self._adapters: dict[tuple[str | None, ...], MapAdapter] = {}
 
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
         return super().ensure_sync(func) if _is_async(func) else func
@@ -54,5 +74,9 @@ class LeanFlask(flask.Flask):
         if (adapter := self._adapters.get(address)) is None:
             if len(self._adapters) >= _MOST_ADAPTERS:
                 self._adapters.clear()
-            adapter = self._adapters[address] = super().create_url_adapter(request)
+            adapter = super().create_url_adapter(request)
+            assert adapter is not None
+            # By way of a copy, so that the adapter is in no cycle and is freed at once.
+            adapter.match = lru_cache(1)(copy(adapter).match)  # type: ignore[method-assign]
+            self._adapters[address] = adapter
         return adapter

@@ -57,6 +57,11 @@ def acceptable(
 
 def named(offers: Sequence[str], name: str) -> tuple[str, ...]:
     """Return the offers that a name, suffix or media type stands for."""
+    return _named(tuple(offers), name)
+
+
+@lru_cache(maxsize=64)
+def _named(offers: tuple[str, ...], name: str) -> tuple[str, ...]:
     # An unescaped plus sign in a query string arrives as a space.
     name = name.strip().lower().replace(" ", "+")
     name = _ALIASES.get(name, name)

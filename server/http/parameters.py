@@ -29,7 +29,7 @@ _FLAGS = dict.fromkeys(("", "true", "1", "yes", "on"), True) | dict.fromkeys(
 
 
 class Parameters:
-    """The form wins over the query string."""
+    """The parameters of one request. Where both have one, the form wins over the query string."""
 
     def __init__(self, request: Request) -> None:
         # curl labels any body as a form, but a link's `&t=5` in a text is no field.

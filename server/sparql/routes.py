@@ -28,7 +28,10 @@ class ShortCut:
         self._engine = engine
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ["PATH_INFO"] != "/sparql" or environ["REQUEST_METHOD"] not in ("GET", "POST"):
+        method = environ["REQUEST_METHOD"]
+        # A GET without parameters may come from a browser, which Flask leads to the query page.
+        has_operation = method == "POST" or (method == "GET" and environ.get("QUERY_STRING"))
+        if environ["PATH_INFO"] != "/sparql" or not has_operation:
             return self._routed(environ, start_response)
         with Request(environ, populate_request=False) as request:
             request.max_content_length = self._engine.settings.max_body_bytes
