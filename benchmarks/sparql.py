@@ -152,7 +152,7 @@ def main(dumps: Path, facts: int, seconds: int, repeats: int, workers: int) -> N
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as servers:
         folder, data = Path(scratch), Path(scratch) / "subset.nt"
         entities = write_subset(dumps, facts, data)
-        Lodlink(folder / "kb").load([data])
+        Lodlink(folder / "kb").load([data], starter=False)
         ours = servers.enter_context(running_server(folder / "kb", workers=workers))
         endpoints = [
             Endpoint("lodlink", f"{ours.url}/sparql", ours.process.pid),

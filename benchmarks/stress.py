@@ -49,7 +49,7 @@ RUNAWAY = "SELECT (COUNT(*) AS ?n) {" + " ".join(f"VALUES ?{name} {{ {NUMBERS} }
 BRIEF = f"SELECT (COUNT(*) AS ?n) {{ VALUES ?a {{ {NUMBERS} }} VALUES ?b {{ {NUMBERS[:1000]} }} }}"
 MAX_BODY_BYTES = 4 * MIB
 ROUND_S = 40
-REST_S = 1
+REST_S = 2
 BURST_TEXTS = 4
 STALLED_UPLOADS = 145
 DEPARTING_CLIENTS = 8
@@ -188,14 +188,24 @@ class Sample(NamedTuple):
     writer_mib: float
     processes: float
     handles: float
+    tables: float
+    """Handles on the store's files are counted apart. Their number follows its merging, up and down."""
     disk_mib: float
 
     def __str__(self) -> str:
         return "".join(f"{value:12,.0f}" for value in self)
 
 
+def private_mib(server: Server) -> float:
+    total = 0
+    for process in descendants(server):
+        with suppress(psutil.NoSuchProcess):
+            total += private_bytes(process)
+    return total / MIB
+
+
 def sample(server: Server) -> Sample:
-    memory, handles = Counter[str](), 0
+    memory, handles, tables = Counter[str](), 0, 0
     processes, workers = descendants(server), query_workers(server)
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -203,11 +213,12 @@ def sample(server: Server) -> Sample:
             is_reader = process.nice() > psutil.Process().nice()
             kind = "server" if process not in workers else "reader" if is_reader else "writer"
             memory[kind] += private_bytes(process)
-            handles += process.num_fds()
+            opened = sum(".sst" in file.path for file in process.open_files())
+            handles, tables = handles + process.num_fds() - opened, tables + opened
     # Files vanish as it counts, which it reports but survives.
     disk = subprocess.run(["du", "-sm", server.kb], capture_output=True, text=True).stdout.split()[0]
     sizes = (memory.total(), memory["server"], memory["reader"], memory["writer"])
-    return Sample(*(size / MIB for size in sizes), len(processes), handles, int(disk))
+    return Sample(*(size / MIB for size in sizes), len(processes), handles, tables, int(disk))
 
 
 class Run:
@@ -240,7 +251,7 @@ class Run:
             try:
                 while time.monotonic() < end:
                     time.sleep(1)
-                    self.peak_mib = max(self.peak_mib, sample(load.server).mib)
+                    self.peak_mib = max(self.peak_mib, private_mib(load.server))
             finally:
                 finished.set()
         self._time(load.fill_pools)
@@ -257,10 +268,10 @@ class Run:
 
 
 def still_growing(samples: list[Sample]) -> list[str]:
-    """Print the median of each third of the samples, and return the resources that rose in the last."""
+    """Print the mean of each third of the samples, and return the resources that rose in the last."""
     size = len(samples) // 3
     parts = (samples[start : start + size] for start in range(0, len(samples), size))
-    thirds = [Sample(*map(statistics.median, zip(*part, strict=True))) for part in parts]
+    thirds = [Sample(*map(statistics.mean, zip(*part, strict=True))) for part in parts]
     for number, third in enumerate(thirds, 1):
         print(f"Third {number} {third}")
     growth = {name: getattr(thirds[2], name) / getattr(thirds[1], name) - 1 for name in MOST_GROWTH}

@@ -9,7 +9,7 @@ import os
 import signal
 import socket
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,6 +52,9 @@ def serve(kb: Path | None, host: str, port: int, workers: int, settings: Setting
     os.environ.update(allocator_environment())
     allow_many_connections()
     listening = str(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][4][0])
+    if host != listening and ip_address(listening).is_loopback:
+        # The address that is printed must be answered, even if its name is not `localhost`.
+        settings = replace(settings, allowed_hosts=",".join(filter(None, (settings.allowed_hosts, host))))
     server = Granian(
         "lodlink",
         address=listening,

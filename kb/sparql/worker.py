@@ -26,6 +26,7 @@ from lodlink.kb.store.knowledge_base import KnowledgeBase
 _SMALL_MESSAGE_BYTES = 1 << 16
 # A result is copied as it is unpickled, and some are then parsed into terms.
 _MEMORY_PER_BYTE = 6
+_PAUSE_S = 0.5
 _IDLE_S = 60
 _SLOW_S = 0.2
 # A heap seldom shrinks, so a worker that has grown past this makes way for a new one.
@@ -80,14 +81,13 @@ def main() -> None:
             value = job(session, *arguments)
         except Exception as raised:
             error = _explained(raised, session)
-        is_slow = time.monotonic() - started > _SLOW_S
-        retires = is_slow and heap_bytes() > _RETIRING_HEAP_BYTES
+        retires = time.monotonic() - started > _SLOW_S and heap_bytes() > _RETIRING_HEAP_BYTES
         send(channel, (value, error, retires))
         del arguments, value
-        if is_slow:
+        if not waiting.poll(_PAUSE_S * 1000):
             release_memory()
-        if not waiting.poll(_IDLE_S * 1000):
-            session.close()
+            if not waiting.poll(_IDLE_S * 1000):
+                session.close()
 
 
 def _explained(error: Exception, session: Session) -> Exception:

@@ -83,7 +83,9 @@ def _text_record(input_: _Input) -> Record:
 
 
 def _uploaded(file: FileStorage, format_: str | None) -> _Input:
-    by_name = "text" if file.name == "text" else FORMAT_OF_SUFFIX.get(suffix_of(file.filename or ""))
+    # The reader tells other formats by the file's name and content together, and so can refuse a feed.
+    is_json = FORMAT_OF_SUFFIX.get(suffix_of(file.filename or "")) == "json"
+    by_name = "text" if file.name == "text" else "json" if is_json else None
     return _Input(file.read(), format_ or by_name, (file.filename or "")[:200])
 
 

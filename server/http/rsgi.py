@@ -159,6 +159,8 @@ def _environ_of(scope: Scope) -> WSGIEnvironment:
     environ["QUERY_STRING"] = scope.query_string.encode().decode("latin-1")
     environ["SERVER_PROTOCOL"] = "HTTP/1.1" if scope.http_version == "1.1" else "HTTP/1.0"
     environ["SERVER_NAME"], _, environ["SERVER_PORT"] = scope.server.rpartition(":")
+    address, _, environ["REMOTE_PORT"] = scope.client.rpartition(":")
+    environ["REMOTE_ADDR"] = address.strip("[]")
     for name, value in scope.headers.items():
         key = _key_of(name)
         if key in environ and key != "CONTENT_LENGTH":

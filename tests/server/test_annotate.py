@@ -295,7 +295,7 @@ def test_the_owner_keeps_documents_privately_and_all_or_none(tmp_path):
 def test_concepts_are_linked_on_request_and_on_spotlights_routes(tmp_path):
     (tmp_path / "own.ttl").write_text(f'<{DBR}Inflation> <{RDFS}label> "inflation"@en .')
     service = Lodlink(tmp_path / "kb")
-    service.load([tmp_path / "own.ttl"])
+    service.load([tmp_path / "own.ttl"], starter=False)
     client, form = create_app(service).test_client(), {"text": "They worry about inflation again."}
     assert links(client.post("/annotate", data=form)) == {}
     for path in ("/annotate?concepts", "/rest/annotate"):

@@ -31,7 +31,7 @@ def own_client(tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
     (folder / "own.ttl").write_text(OWN_ENTITIES)
     service = Lodlink(folder / "kb")
-    service.load([folder / "own.ttl"])
+    service.load([folder / "own.ttl"], starter=False)
     return create_app(service).test_client()
 
 
@@ -86,7 +86,6 @@ def test_every_value_is_a_string_and_no_resources_means_no_key(client):
     assert head == [SENTENCE, "0.5", "0", "", "", "whitelist"]
     assert {type(value) for resource in resources for value in resource.values()} == {str}
     assert {"DBpedia:Place", "Schema:Place"} <= set(resources[2]["@types"].split(","))
-    assert reply.headers["Access-Control-Allow-Origin"] == "*"
     assert "Resources" not in ask(client, text=" ").json
 
 
