@@ -28,12 +28,13 @@ class Info:
 
 
 def describe(kb: KnowledgeBase) -> Info:
-    """Return the summary."""
+    """Return the knowledge base's version, size and sources."""
     generation = kb.current()
     catalogue = generation.catalogue
     size = sum(path.stat().st_blocks * 512 for path in generation.folder.rglob("*") if path.is_file())
+    stored_format = FORMAT if integrity.has_checksums(generation.folder) else 1
     return Info(
-        str(kb.folder), kb.is_starter, FORMAT, generation.number, catalogue.published, size,
+        str(kb.folder), kb.is_starter, stored_format, generation.number, catalogue.published, size,
         catalogue.edited, list(catalogue.sources.values()),
     )  # fmt: skip
 

@@ -2,11 +2,12 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from lodlink.core.arguments import Files, listed, own_errors
 from lodlink.core.errors import InputError
 from lodlink.core.files import replacing
 from lodlink.lexicon_rdf.evaluation import evaluate
@@ -44,7 +45,7 @@ class LexiconScore(NamedTuple):
 
 
 def merge_lexicons(
-    sources: Iterable[str | Path] | str | Path,
+    sources: Files,
     output: str | Path | None = None,
     *,
     language: str,
@@ -66,7 +67,7 @@ def merge_lexicons(
         neutral: By the name of a source, the middle of its scale, where that is not 0.
         disagreements: How many disputed words the report lists.
     """
-    sources = _as_list(sources)
+    sources = listed(sources)
     output, plot = (None if path is None else Path(path) for path in (output, plot))
     if disagreements < 0:
         raise InputError(f"disagreements must be 0 or more, not {disagreements}")
@@ -74,7 +75,7 @@ def merge_lexicons(
         if not isinstance(score, int | float) or not math.isfinite(score):
             raise InputError(f"the neutral score of {name!r} must be a number, not {score!r}")
     image_format = plot_format(plot) if plot else ""
-    with _file_errors():
+    with own_errors():
         inputs = [path for paths in group_files(sources).values() for path in paths]
         _check_targets([path for path in (output, plot) if path], inputs)
         merged = merge(
@@ -91,7 +92,7 @@ def merge_lexicons(
 
 
 def evaluate_lexicon(
-    gold: Iterable[str | Path] | str | Path,
+    gold: Files,
     *,
     lexicon: Lexicon | str | Path | None = None,
     language: str | None = None,
@@ -107,12 +108,12 @@ def evaluate_lexicon(
             Without one, only the built-in lexicon does.
     """
     scores: list[LexiconScore] = []
-    with _file_errors():
+    with own_errors():
         if lexicon is None:
             scored = _lexicon_in_use(kb, language)
         else:
             scored = lexicon if isinstance(lexicon, Lexicon) else read_lexicon(Path(lexicon), language)
-        for path in dict.fromkeys(map(Path, _as_list(gold))):
+        for path in dict.fromkeys(map(Path, listed(gold))):
             ratings = read_gold(path)
             if isinstance(ratings, RatedSentences) and scored.language == UNDETERMINED:
                 raise InputError(
@@ -130,10 +131,6 @@ def _lexicon_in_use(kb: "KnowledgeBase | None", language: str | None) -> Lexicon
     return lexicon_in_use(None if kb is None or kb.is_starter else kb.current().store, language)
 
 
-def _as_list(paths: Iterable[str | Path] | str | Path) -> list[str | Path]:
-    return [paths] if isinstance(paths, str | Path) else list(paths)
-
-
 def _check_targets(targets: Sequence[Path], inputs: Sequence[Path]) -> None:
     """Refuse to write a file that the merge reads, or to write one file twice."""
     if len(set(map(os.path.realpath, targets))) < len(targets):
@@ -141,15 +138,3 @@ def _check_targets(targets: Sequence[Path], inputs: Sequence[Path]) -> None:
     for target in targets:
         if target.exists() and any(map(target.samefile, inputs)):
             raise InputError(f"{target} is one of the sources; write the merge to another file or folder")
-
-
-@contextmanager
-def _file_errors() -> Iterator[None]:
-    """Raise the operating system's errors as ours."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        raise InputError(f"{place}{error.strerror or error}") from None

@@ -3,13 +3,12 @@
 The modules that do the work load numba and scikit-learn, so each function imports them when it is called.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from os import PathLike
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, get_args
 
+from lodlink.core.arguments import File, Files, listed, own_errors
 from lodlink.core.errors import InputError
 from lodlink.linker.evaluation.results import ConditionResult, Evaluation
 from lodlink.linker.options import LinkOptions
@@ -18,9 +17,6 @@ if TYPE_CHECKING:
     from lodlink.annotator import Annotator
     from lodlink.documents.gold import Gold
 
-File = str | PathLike[str]
-Files = File | Iterable[File]
-"""One file or folder, or several."""
 SelectorName = Literal["mlp", "svm", "trees", "frequent", "random"]
 SELECTORS: tuple[SelectorName, ...] = get_args(SelectorName)
 
@@ -45,7 +41,7 @@ def train(
     from lodlink.linker.training.training_set import ablated_indexes, training_examples
 
     target = Path(output)
-    with _file_errors():
+    with own_errors():
         files, partial_files = list(list_files(_gold_paths(gold))), list(list_files(_paths(partial)))
         _check_output(target, files + partial_files)
         complete = [each for file in files for each in read_gold(file)]
@@ -107,7 +103,7 @@ def compare_conditions(
 
 
 def _paths(files: Files) -> list[Path]:
-    return [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
+    return list(map(Path, listed(files)))
 
 
 def _gold_paths(gold: Files) -> list[Path]:
@@ -131,7 +127,7 @@ def _corpora(
     from lodlink.documents.gold import read_gold
     from lodlink.documents.posts.expansion import expand, read_hashtags, read_profiles
 
-    with _file_errors():
+    with own_errors():
         definitions = read_hashtags(Path(hashtags)) if hashtags else {}
         biographies = read_profiles(Path(profiles)) if profiles else {}
         for path in _gold_paths(gold):
@@ -141,11 +137,3 @@ def _corpora(
                 document = expand(document, hashtags=definitions, profiles=biographies)
                 corpus.append(each._replace(document=document))
             yield path.name, corpus
-
-
-@contextmanager
-def _file_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None

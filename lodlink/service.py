@@ -1,30 +1,36 @@
-"""The one place that composes linking, sentiment and the knowledge base."""
+"""`Lodlink`, the class through which programs, the command and the server use a knowledge base."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, wraps
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
+from lodlink import models, publishing, sources
 from lodlink.core.document import Document, Expansion, Mention
-from lodlink.core.errors import InputError, LimitError
+from lodlink.core.errors import InputError, LimitError, StorageError
 from lodlink.core.settings import Settings
-from lodlink.kb.info import Info, check, describe
+from lodlink.kb.info import check, describe
+from lodlink.kb.kept import managing
 from lodlink.kb.starter.building import Starter
-from lodlink.kb.store.copying import copy
+from lodlink.kb.store import copying, owner_token
 from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase, has_sound_derived_files
 from lodlink.lexicon_rdf import builtin
 from lodlink.linker.index import index_folder, is_current, update_index
 from lodlink.linker.options import LinkOptions
+from lodlink.texts import as_documents
 
+# These load numba, NumPy or subprocess machinery, so they are imported when they are first needed.
 if TYPE_CHECKING:
     from lodlink.annotator import Annotator
-    from lodlink.kb.loading.load import LoadReport
     from lodlink.kb.sparql.engine import Engine
     from lodlink.linker.linker import Linker
     from lodlink.linker.model import Model
 
 DEFAULT_OPTIONS = LinkOptions()
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def derive(draft: Draft) -> None:
@@ -33,6 +39,28 @@ def derive(draft: Draft) -> None:
 
     update_index(draft)
     update_lexicons(draft)
+
+
+def _on_kb(function: Callable[Concatenate[KnowledgeBase, P], R]) -> Callable[Concatenate["Lodlink", P], R]:
+    """Make a method of a function that takes the knowledge base, with the same arguments and help."""
+
+    @wraps(function)
+    def method(self: "Lodlink", /, *arguments: P.args, **keywords: P.kwargs) -> R:
+        return function(self.kb, *arguments, **keywords)
+
+    return method
+
+
+def _on_annotator(
+    function: Callable[Concatenate["Annotator", P], R],
+) -> Callable[Concatenate["Lodlink", P], R]:
+    """Make a method of a function that takes the current annotator, with the same arguments and help."""
+
+    @wraps(function)
+    def method(self: "Lodlink", /, *arguments: P.args, **keywords: P.kwargs) -> R:
+        return function(self.annotator(), *arguments, **keywords)
+
+    return method
 
 
 class Lodlink:
@@ -47,6 +75,19 @@ class Lodlink:
         self._opened: Annotator | None = None
         self._opening = Lock()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the query workers and let go of the knowledge base's files. A later call opens them again."""
+        if "_engine" in vars(self):
+            self._engine.close()
+        self._opened = None
+        self.kb.close()
+
     def annotate(
         self,
         text: str | Document,
@@ -59,49 +100,116 @@ class Lodlink:
         """Link a text and score its sentiment. A document's own language wins over `language`."""
         document = Document(text) if isinstance(text, str) else text
         self._check(document)
-        return self._annotator().annotate(document, options, language, sentiment, opinion_words)
+        return self.annotator().annotate(document, options, language, sentiment, opinion_words)
 
-    def load(self, paths: Iterable[str | Path] | str | Path, **options: Any) -> "LoadReport":
-        """Add files and folders to the knowledge base. The options are those of `lodlink load`."""
-        from lodlink.kb.loading.load import load
-        from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
+    def annotate_many(
+        self,
+        texts: Iterable[str | Document | float | None],
+        options: LinkOptions = DEFAULT_OPTIONS,
+        *,
+        language: str | None = None,
+        sentiment: bool = True,
+        opinion_words: bool = False,
+    ) -> Iterator[Document]:
+        """Annotate texts one by one, as they are asked for, and in their order.
 
-        return load(
-            self.kb, [paths] if isinstance(paths, str | Path) else paths, readers=(LEXICON_READER,), **options
+        A missing value, such as None or NaN, gives a document with no text, so that results match their rows.
+        """
+        return (
+            self.annotate(each, options, language=language, sentiment=sentiment, opinion_words=opinion_words)
+            for each in as_documents(texts)
         )
 
-    def keep(self, documents: Iterable[Document]) -> list[str]:
-        """Store annotated documents, privately, and return their IRIs."""
+    load = _on_kb(sources.load)
+    fetch = _on_kb(sources.fetch)
+    pull = _on_kb(sources.pull)
+    drop = _on_kb(sources.drop)
+    export = _on_kb(sources.export)
+    copy = _on_kb(copying.copy)
+    info = _on_kb(describe)
+    check = _on_kb(check)
+
+    def keep(
+        self,
+        documents: Document | Iterable[Document],
+        *,
+        collection: str | None = None,
+        replace: bool = False,
+    ) -> list[str]:
+        """Store annotated documents, privately, and return their IRIs.
+
+        `collection` keeps them under `collection/ID`. Another text under a kept id raises `ConflictError`
+        before anything is stored, unless `replace` is true.
+        """
         from lodlink.keeping import keep
 
-        return keep(self, documents)
+        return keep(self, [documents] if isinstance(documents, Document) else documents, collection, replace)
 
-    def info(self) -> "Info":
-        """Return the knowledge base's version, size and sources."""
-        return describe(self.kb)
+    def documents(self, *, collection: str | None = None) -> Iterator[managing.KeptDocument]:
+        """List the kept documents, private ones too, with their public IRIs."""
+        if self.kb.is_named:
+            self.kb.require_stored()
+        generation, edge = self.kb.current(), self._engine.edge
+        for entry in managing.iter_documents(generation.store, private=True, collection=collection):
+            yield entry._replace(iri=edge.public(entry.iri))
 
-    def check(self) -> list[str]:
-        """Read every file to find damage. Return the names of the index files that had to be compiled again.
+    publish = _on_kb(publishing.publish)
+    unpublish = _on_kb(publishing.unpublish)
+    delete = _on_kb(publishing.delete)
 
-        Damage to the data itself raises `StorageError`.
+    def query(self, sparql: str, *, as_guest: bool = False) -> Any:
+        """Return a SELECT's rows as dictionaries, an ASK's truth, or a CONSTRUCT's triples.
+
+        With `as_guest`, the query sees only what a caller without the token would.
         """
-        return check(self.kb)
-
-    def copy(self, folder: str | Path) -> None:
-        """Copy the knowledge base with its index into a new folder, even while others write to it."""
-        copy(self.kb, Path(folder))
-
-    def query(self, sparql: str) -> Any:
-        """Return a SELECT's rows as dictionaries, an ASK's truth, or a CONSTRUCT's triples."""
-        return self._engine.values(sparql, owner=True)
+        return self._engine.values(sparql, owner=not as_guest)
 
     def update(self, sparql: str) -> None:
         """Run a SPARQL update: all of it, or none."""
         self._engine.update(sparql)
 
+    def token(self, *, renew: bool = False) -> str:
+        """Return the server's token, which is made on first use. `renew` replaces it."""
+        return (owner_token.make_token if renew else owner_token.ensure_token)(self.kb.folder)
+
+    train = _on_annotator(models.train)
+    evaluate = _on_annotator(models.evaluate)
+    compare_conditions = _on_annotator(models.compare_conditions)
+
     def linker(self) -> "Linker":
         """Return the linker of the current generation."""
-        return self._annotator().linker
+        return self.annotator().linker
+
+    def annotator(self) -> "Annotator":
+        """Return the linker and lexicons of the current generation, compiling its index first if need be."""
+        opened = self._opened
+        if opened is not None and opened.generation is self.kb.current():
+            return opened
+        from lodlink.annotator import Annotator
+        from lodlink.linker.warm_up import compiling_meanwhile
+
+        with self._opening:
+            with compiling_meanwhile() as is_compiling:
+                self._ensure_index()
+                generation, opened = self.kb.current(), self._opened
+                if opened is None or opened.generation is not generation:
+                    opened = Annotator(generation, self._model)
+                if is_compiling:
+                    opened.warm_up()
+            self._opened = opened
+            return opened
+
+    def _ensure_index(self) -> None:
+        generation = self.kb.current()
+        if has_sound_derived_files(generation) and is_current(index_folder(generation.folder)):
+            return
+        try:
+            self.kb.refresh()
+        except StorageError as error:
+            raise StorageError(
+                "The linker's index is damaged or from another release, and could not be compiled again; "
+                f"run `lodlink info --check` where the folder can be written. {error}"
+            ) from error
 
     @cached_property
     def _engine(self) -> "Engine":
@@ -116,6 +224,8 @@ class Lodlink:
         return Model.load(Path(self.settings.model) if self.settings.model else SHIPPED)
 
     def _check(self, document: Document) -> None:
+        if not isinstance(document, Document):
+            raise InputError(f"annotate takes a text or a Document, not {type(document).__name__}")
         length = len(document.text)
         if length > self.settings.max_text_chars:
             raise LimitError(f"the text has {length} characters, and {self.settings.cite('max_text_chars')}")
@@ -125,23 +235,3 @@ class Lodlink:
                 raise InputError(
                     f"the span {span.start}-{span.end} is not inside its text of {length} characters"
                 )
-
-    def _annotator(self) -> "Annotator":
-        opened = self._opened
-        if opened is not None and opened.generation is self.kb.current():
-            return opened
-        from lodlink.annotator import Annotator
-        from lodlink.linker.warm_up import compiling_meanwhile
-
-        with self._opening:
-            with compiling_meanwhile() as is_compiling:
-                generation = self.kb.current()
-                if not (has_sound_derived_files(generation) and is_current(index_folder(generation.folder))):
-                    self.kb.refresh()
-                generation, opened = self.kb.current(), self._opened
-                if opened is None or opened.generation is not generation:
-                    opened = Annotator(generation, self._model)
-                if is_compiling:
-                    opened.warm_up()
-            self._opened = opened
-            return opened

@@ -1,28 +1,22 @@
 """What `load`, `drop`, `export`, `fetch` and `pull` do, as functions over a knowledge base.
 
-Each raises only `LodlinkError`s, and changes nothing if it fails.
+Each raises only `LodlinkError`s, and changes nothing if it fails. The modules that do the work load
+NumPy and more, so each function imports them when it is called.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from lodlink.core.errors import InputError, StorageError
-from lodlink.kb import export as exporting
-from lodlink.kb.loading import load as loading
-from lodlink.kb.loading import sources
+from lodlink.core.arguments import File, Files, listed, own_errors
 from lodlink.kb.loading.report import LoadReport
-from lodlink.kb.loading.subset import Subset
 from lodlink.kb.store.catalogue import Source
 from lodlink.kb.store.knowledge_base import KnowledgeBase
-from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
 
 __all__ = ["FetchReport", "LoadReport", "Source", "drop", "export", "fetch", "load", "pull"]
 
-PathLike = str | os.PathLike[str]
 Names = str | Iterable[str]
 """One name, or several."""
 
@@ -38,7 +32,7 @@ class FetchReport(LoadReport):
 
 def load(
     kb: KnowledgeBase,
-    paths: PathLike | Iterable[PathLike],
+    paths: Files,
     *,
     language: str | None = None,
     top: int | None = None,
@@ -60,18 +54,22 @@ def load(
     export's documents and sources take the place of those with their names. Without it, another text under
     a kept id raises `ConflictError`. `collection` keeps an export's documents under `collection/ID`.
     """
+    from lodlink.kb.loading import load as loading
+    from lodlink.kb.loading.subset import Subset
+    from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
+
     if collection is not None:
         # This imports the document writers, which would slow every other load's start.
         from lodlink.keeping import collection_prefix
 
         collection = collection_prefix(collection).removesuffix("/")
-    with _own_errors():
+    with own_errors():
         return loading.load(
             kb,
-            _paths(paths),
+            listed(paths),
             language=language,
             readers=[LEXICON_READER],
-            subset=Subset(top, _listed(classes)),
+            subset=Subset(top, listed(classes)),
             starter=starter,
             pin_starter=True,
             replace=replace,
@@ -80,20 +78,24 @@ def load(
         )
 
 
-def drop(kb: KnowledgeBase, names: PathLike | Iterable[PathLike]) -> list[Source]:
+def drop(kb: KnowledgeBase, names: Files) -> list[Source]:
     """Remove what sources gave, and return them. Name each in full, by its file's name, or by its folder."""
+    from lodlink.kb.loading import sources
+
     kb.require_stored()
-    with _own_errors():
-        return sources.drop(kb, _paths(names))
+    with own_errors():
+        return sources.drop(kb, listed(names))
 
 
-def export(kb: KnowledgeBase, target: PathLike | IO[bytes]) -> None:
+def export(kb: KnowledgeBase, target: File | IO[bytes]) -> None:
     """Write everything as N-Quads, private documents included, to a file or a binary stream.
 
     A file is compressed as its name says. One named `.nt`, `.ttl` or `.rdf` gets the default graph alone.
     """
+    from lodlink.kb import export as exporting
+
     kb.require_stored()
-    with _own_errors():
+    with own_errors():
         if isinstance(target, str | os.PathLike):
             exporting.export_file(kb.current(), Path(target))
         else:
@@ -110,8 +112,8 @@ def fetch(
     without: Names = (),
     release: str | None = None,
     mirror: str | None = None,
-    table: PathLike | None = None,
-    downloads: PathLike | None = None,
+    table: File | None = None,
+    downloads: File | None = None,
     dry_run: bool = False,
     starter: bool | None = None,
     progress: bool = False,
@@ -123,15 +125,16 @@ def fetch(
     file `table` overrides. `announce` is given the list of downloads before any begins, and `dry_run` stops
     there. `top`, `classes` and `starter` are as for `load`.
     """
-    # The HTTP clients are slow to import, and only `fetch` and `pull` need them.
+    from lodlink.kb.loading.subset import Subset
     from lodlink.kb.remote.fetch import Fetch
     from lodlink.kb.remote.table import AddressTable
+    from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
 
-    subset = Subset(top, _listed(classes))
-    with _own_errors():
+    subset = Subset(top, listed(classes))
+    with own_errors():
         mirror = mirror or os.environ.get("LODLINK_MIRROR")
         addresses = AddressTable(Path(table) if table else None, mirror, release)
-        wanted = addresses.pick(_listed(languages) or ["en"], _listed(extras), _listed(without))
+        wanted = addresses.pick(listed(languages) or ["en"], listed(extras), listed(without))
         plan = Fetch(wanted, Path(downloads) if downloads else None)
         if announce:
             announce(plan.describe())
@@ -161,35 +164,14 @@ def pull(
     from lodlink.kb.remote.endpoint import Endpoint
     from lodlink.kb.remote.pull import pull as pull_subset
 
-    with _own_errors():
+    with own_errors():
         return pull_subset(
             kb,
-            Endpoint(endpoint, _listed(graphs), page_size),
-            classes=_listed(classes),
-            seeds=_listed(seeds),
+            Endpoint(endpoint, listed(graphs), page_size),
+            classes=listed(classes),
+            seeds=listed(seeds),
             depth=depth,
-            languages=_listed(languages),
+            languages=listed(languages),
             starter=starter,
             progress=progress,
         )
-
-
-def _paths(paths: PathLike | Iterable[PathLike]) -> list[str]:
-    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-@contextmanager
-def _own_errors() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        # The reader of an export has left, as `head` does. That is for the caller to end on quietly.
-        raise
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError) as error:
-        raise InputError(str(error)) from error
-    except OSError as error:
-        raise StorageError(str(error)) from error

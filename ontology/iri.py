@@ -1,4 +1,4 @@
-"""IRI spelling and canonical form. No other module encodes or decodes an IRI."""
+"""IRI spelling and canonical form. No other module encodes or decodes the IRI of a resource."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,6 +1,9 @@
-"""The manual's examples run as written, and its links lead somewhere."""
+"""The manual's examples run as written and print what it says, and its links lead somewhere.
 
-import json
+An example that prints is followed by a block fenced as `text output`. Each line of that block must be a line
+of the real output, in the same order. `…` stands for any text, and runs of white space count as one space.
+"""
+
 import os
 import re
 import shutil
@@ -9,6 +12,7 @@ import sys
 import sysconfig
 import textwrap
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -25,9 +29,11 @@ BLOCK_LIMIT_S = 600
 RUNNERS = {
     "sh": ["bash", "-e", "-u", "-o", "pipefail", "-c"],
     "python": [sys.executable, "-c"],
-    "sparql": ["lodlink", "query", "--format", "json"],
+    "sparql": ["lodlink", "query", "--format", "table"],
 }
-FENCE = re.compile(r"^ *```(?P<language>\w*)[^\n]*\n(?P<code>.*?)^ *```$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(
+    r"^ *```(?P<language>\w*)(?P<label>[^\n]*)\n(?P<code>.*?)^ *```$", re.MULTILINE | re.DOTALL
+)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -36,14 +42,18 @@ class Example(NamedTuple):
     place: str
     language: str
     code: str
+    output: str | None
 
 
 def read_examples(page):
     text = page.read_text(encoding="utf-8")
-    for fence in FENCE.finditer(text):
+    for fence, following in pairwise([*FENCE.finditer(text), None]):
         if fence["language"] in RUNNERS:
             line = text.count("\n", 0, fence.start()) + 1
-            yield Example(f"{page.name}, line {line}", fence["language"], textwrap.dedent(fence["code"]))
+            output = following["code"] if following and following["label"].strip() == "output" else None
+            yield Example(
+                f"{page.name}, line {line}", fence["language"], textwrap.dedent(fence["code"]), output
+            )
 
 
 def read_prose(page):
@@ -75,9 +85,29 @@ def run_example(example, folder, environment):
         timeout=BLOCK_LIMIT_S,
     )
     assert result.returncode == 0, f"{example.place}:\n{example.code}{result.stderr.decode()}"
-    if example.language == "sparql" and "results" in (answer := json.loads(result.stdout)):
-        # An aggregate over nothing gives one empty row.
-        assert any(answer["results"]["bindings"]), f"{example.place} finds nothing:\n{example.code}"
+    return result.stdout.decode()
+
+
+def first_missing_line(shown, printed):
+    lines = (" ".join(line.split()) for line in printed.splitlines())
+    for line in filter(str.strip, shown.splitlines()):
+        pattern = ".*".join(map(re.escape, " ".join(line.split()).split("…")))
+        if not any(re.fullmatch(pattern, each) for each in lines):
+            return line
+    return None
+
+
+def fault_in(example, printed):
+    if example.output is None:
+        return printed.strip() and f"{example.place} does not show that it prints:\n{printed[:2000]}"
+    missing = first_missing_line(example.output, printed)
+    return missing and f"{example.place} does not print {missing!r}, but:\n{printed[:2000]}"
+
+
+def test_a_wrong_or_misplaced_line_of_output_is_noticed():
+    assert first_missing_line("a  1\nc …", "a 1\nb 2\nc 3") is None
+    assert first_missing_line("a 2", "a 1") == "a 2"
+    assert first_missing_line("b 2\na 1", "a 1\nb 2") == "a 1"
 
 
 @each_page
@@ -90,13 +120,16 @@ def test_examples_run_in_order(page, tmp_path):
     environment = reader_environment(tmp_path)
     folder = tmp_path / "work"
     folder.mkdir()
+    faults = []
     with ExitStack() as stack:
         address = DOCUMENTED_ADDRESS
         if any(address in example.code for example in examples):
             address = stack.enter_context(running_server(environment["LODLINK_KB"])).url
         for example in examples:
             code = example.code.replace(DOCUMENTED_ADDRESS, address)
-            run_example(example._replace(code=code), folder, environment)
+            printed = run_example(example._replace(code=code), folder, environment)
+            faults.append(fault_in(example, printed.replace(address, DOCUMENTED_ADDRESS)))
+    assert not any(faults), "\n".join(filter(None, faults))
 
 
 @each_page

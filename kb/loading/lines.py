@@ -10,6 +10,7 @@ from pyoxigraph import Quad, RdfFormat, Store, parse, serialize
 from xxhash import xxh3_64_intdigest
 
 from lodlink.core.rdf_syntax import chunks
+from lodlink.ontology.vocab import DBO
 
 Lines = list[bytes]
 """Lines without their line ends."""
@@ -18,6 +19,8 @@ Mask = npt.NDArray[np.bool_]
 
 HASH = np.dtype("<u8")
 BLOCK_LINES = 20_000
+ANCHOR_TEXT = f"<{DBO}wikiPageWikiLinkText>".encode()
+"""The predicate of DBpedia's dump of link texts."""
 _Item = TypeVar("_Item")
 
 

@@ -14,8 +14,7 @@ from xxhash import xxh3_64_hexdigest
 
 from lodlink.core.errors import InputError
 from lodlink.core.runs import distinct
-from lodlink.kb.loading.lines import HASH, Hashes, Lines, Mask, find_in, hashes_of, select
-from lodlink.kb.loading.readers.anchor_texts import ANCHOR_TEXT
+from lodlink.kb.loading.lines import ANCHOR_TEXT, HASH, Hashes, Lines, Mask, find_in, hashes_of, select
 from lodlink.ontology.classes import ancestors, class_iri
 from lodlink.ontology.vocab import DBO, DBR, OWL, RDF, RDFS
 

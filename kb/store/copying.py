@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from lodlink.core.arguments import File
 from lodlink.core.errors import InputError, StorageError
 from lodlink.core.files import sync
 from lodlink.kb.store.integrity import refuse_damage
@@ -13,10 +14,10 @@ from lodlink.kb.store.permissions import make_private
 _BLOCK_BYTES = 1 << 20
 
 
-def copy(kb: KnowledgeBase, target: Path) -> None:
-    """Copy the current generation into a new or empty folder, which appears whole or not at all."""
+def copy(kb: KnowledgeBase, folder: File) -> None:
+    """Copy the knowledge base with its index into a new folder, whole or not at all, even during writes."""
     kb.require_stored()
-    target = target.expanduser().resolve()
+    target = Path(folder).expanduser().resolve()
     _check_target(kb, target)
     generation = kb.current()
     try:

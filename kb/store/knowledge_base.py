@@ -25,7 +25,8 @@ from lodlink.kb.store.permissions import inherit_permissions, make_private
 
 __all__ = ["FORMAT", "GENERATIONS", "POINTER", "Draft", "Generation", "KnowledgeBase", "pointer_to"]
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds checksums and two fields of the catalogue. Format 1 becomes it with its next write."""
 GENERATIONS = "generations"
 _NEXT_POINTER = "next.json"
 _OWN_NAME = re.compile(r"(draft-)?\d+|draft-[a-z0-9_]{8}(-store.*)?|next\.json")

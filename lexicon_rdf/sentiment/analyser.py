@@ -50,8 +50,8 @@ def update_lexicons(draft: "Draft") -> None:
     if not is_complete:
         import numpy as np
 
-        for language in _loaded_languages(draft.store) - checksums.keys():
-            np.save(_file(folder, language), _compile(draft.store, language))
+        for language in _loaded_languages(draft.readable_store) - checksums.keys():
+            np.save(_file(folder, language), _compile(draft.readable_store, language))
             checksums[language] = _checksum(_file(folder, language))
     (folder / _CHECKSUMS).write_text(json.dumps(checksums, sort_keys=True))
 

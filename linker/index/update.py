@@ -24,10 +24,10 @@ def update_index(draft: Draft) -> None:
         from lodlink.linker.index.compile import compile_base
 
         draft.read_store_ahead()
-        compile_base(draft.store, folder)
+        compile_base(draft.readable_store, folder)
     elif touched := list(filter(_may_change_entities, draft.touched)):
         from lodlink.linker.index.compile import compile_changes
 
-        compile_changes(draft.store, folder, previous, touched)
+        compile_changes(draft.readable_store, folder, previous, touched)
     else:
         link_tree(previous, folder)

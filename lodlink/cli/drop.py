@@ -24,7 +24,6 @@ def command(names: tuple[str, ...], kb: Path | None) -> None:
       lodlink drop starter
     """
     from lodlink.service import Lodlink
-    from lodlink.sources import drop
 
-    for source in drop(Lodlink(kb).kb, names):
+    for source in Lodlink(kb).drop(names):
         click.echo(f"Dropped {source.name} ({counted(source.triples, 'triple')})")

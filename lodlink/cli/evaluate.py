@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from lodlink import models
 from lodlink.cli.options import kb_option
 from lodlink.core.columns import aligned
 
@@ -54,11 +53,10 @@ def command(
 
         evaluate_lexicon(gold, lexicon, language=language, kb=kb, as_json=as_json)
         return
-    from lodlink import Lodlink
+    from lodlink.service import Lodlink
 
     service = Lodlink(kb)
     service.kb.note_starter()
-    annotator = service._annotator()
     options: dict[str, Any] = {
         "language": language,
         "confidence": confidence,
@@ -66,10 +64,10 @@ def command(
         "profiles": profiles,
     }
     if conditions:
-        rows = [result._asdict() for result in models.compare_conditions(annotator, gold, **options)]
+        rows = [result._asdict() for result in service.compare_conditions(gold, **options)]
         listed = []
     else:
-        results = models.evaluate(annotator, gold, **options)
+        results = service.evaluate(gold, **options)
         rows = [result.figures() for result in results]
         listed = [
             {"gold": each.gold, **error._asdict()} for each in results for error in each.errors if errors

@@ -28,13 +28,12 @@ def command(file: Path | None, output: Path | None, kb: Path | None) -> None:
         raise click.UsageError("Give FILE or --output, not both.")
     from lodlink.kb.export import is_partial
     from lodlink.service import Lodlink
-    from lodlink.sources import export
 
     path = file or output
     if path is None or str(path) == "-":
-        export(Lodlink(kb).kb, sys.stdout.buffer)
+        Lodlink(kb).export(sys.stdout.buffer)
         return
-    export(Lodlink(kb).kb, path)
+    Lodlink(kb).export(path)
     if is_partial(path):
         click.echo(f"{path} holds the default graph alone; for a full backup, name it .nq", err=True)
     else:

@@ -57,13 +57,12 @@ def command(
     """
     from lodlink.kb.remote.table import built_in_table
     from lodlink.service import Lodlink
-    from lodlink.sources import fetch
 
     if show_table:
         click.echo(built_in_table(), nl=False)
         return
-    report = fetch(
-        Lodlink(kb).kb, languages=languages, top=top, classes=classes, extras=extras, without=without,
+    report = Lodlink(kb).fetch(
+        languages=languages, top=top, classes=classes, extras=extras, without=without,
         release=release, mirror=mirror, table=table, downloads=downloads, dry_run=dry_run, starter=starter,
         progress=True, announce=click.echo,
     )  # fmt: skip

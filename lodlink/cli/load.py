@@ -53,10 +53,9 @@ def command(
     if not paths and not starter:
         raise click.UsageError("Name a file or folder to load.")
     from lodlink.service import Lodlink
-    from lodlink.sources import load
 
-    report = load(
-        Lodlink(kb).kb, paths, language=language, top=top, classes=classes, starter=starter,
+    report = Lodlink(kb).load(
+        paths, language=language, top=top, classes=classes, starter=starter,
         replace=replace, collection=collection, progress=True,
     )  # fmt: skip
     click.echo(report)

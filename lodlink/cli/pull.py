@@ -41,10 +41,9 @@ def command(
       lodlink pull http://localhost:8890/sparql --seed Berlin --seed dbr:Paris --depth 2
     """
     from lodlink.service import Lodlink
-    from lodlink.sources import pull
 
-    report = pull(
-        Lodlink(kb).kb, endpoint, classes=classes, seeds=seeds, depth=depth, languages=languages,
+    report = Lodlink(kb).pull(
+        endpoint, classes=classes, seeds=seeds, depth=depth, languages=languages,
         graphs=graphs, page_size=page_size, starter=starter, progress=True,
     )  # fmt: skip
     click.echo(report)

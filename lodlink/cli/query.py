@@ -40,7 +40,7 @@ def command(
       lodlink query --format jsonld 'DESCRIBE dbr:Berlin'
       lodlink query 'INSERT DATA { dbr:Berlin skos:altLabel "Spree-Athen"@en }'
     """
-    from lodlink.kb.sparql.columns import in_query_order
+    from lodlink.kb.sparql.columns import in_query_order, without_formulas
     from lodlink.kb.sparql.engine import Engine, is_update
     from lodlink.kb.sparql.table import as_table
     from lodlink.service import Lodlink
@@ -59,9 +59,9 @@ def command(
     formats = ["tsv", "turtle"] if wants_table else [format] if format else ["csv", "turtle"]
     data, written = engine.query(text, formats, owner=not as_guest)
     if written in ("csv", "tsv"):
-        data = in_query_order(data.decode(), written, text).encode()
-    if wants_table and written == "tsv":
-        data = as_table(data.decode(), engine.edge.prefixes).encode()
+        ordered = in_query_order(data.decode(), written, text)
+        shown = as_table(ordered, engine.edge.prefixes) if wants_table else without_formulas(ordered, written)
+        data = shown.encode()
     click.echo(data, nl=bool(data) and not data.endswith(b"\n"))
 
 

@@ -20,8 +20,6 @@ def command(kb: Path | None, renew: bool) -> None:
       lodlink token
       curl -H "Authorization: Bearer $(lodlink token)" http://127.0.0.1:8000/documents
     """
-    from lodlink.kb.store.owner_token import ensure_token, make_token
     from lodlink.service import Lodlink
 
-    folder = Lodlink(kb).kb.folder
-    click.echo(make_token(folder) if renew else ensure_token(folder))
+    click.echo(Lodlink(kb).token(renew=renew))

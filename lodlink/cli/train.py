@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from lodlink import models
 from lodlink.cli.options import kb_option
+from lodlink.models import SELECTORS, SelectorName
 
 _FILE = click.Path(exists=True, path_type=Path)
 
@@ -21,7 +21,7 @@ _FILE = click.Path(exists=True, path_type=Path)
 )
 @click.option(
     "--selector",
-    type=click.Choice(models.SELECTORS),
+    type=click.Choice(SELECTORS),
     default="mlp",
     show_default=True,
     help="What chooses among candidates. `frequent` and `random` are baselines.",
@@ -31,7 +31,7 @@ def command(
     kb: Path | None,
     output: Path,
     partial: tuple[Path, ...],
-    selector: models.SelectorName,
+    selector: SelectorName,
 ) -> None:
     """Train a model on gold in NIF, JSON Lines or GATE XML.
 
@@ -40,9 +40,9 @@ def command(
       lodlink train news.jsonl tweets/ -o model.npz
       LODLINK_MODEL=model.npz lodlink evaluate held-out.jsonl
     """
-    from lodlink import Lodlink
+    from lodlink.service import Lodlink
 
     service = Lodlink(kb)
     service.kb.note_starter()
-    models.train(service._annotator(), gold, output, partial=partial, selector=selector)
+    service.train(gold, output, partial=partial, selector=selector)
     click.echo(f"Wrote {output}. Use it with LODLINK_MODEL={output}.", err=True)

@@ -1,10 +1,13 @@
 """A document and its annotations, as readers make them and writers take them. Offsets are code points."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
+
+from lodlink.core.markup import escape, marked_up
 
 NEUTRAL_BELOW = 0.05
 """A polarity nearer to zero is neither positive nor negative."""
+_HIGHLIGHT = '<span style="background:#f5c84255;border-radius:.25em;padding:.1em .2em">{}</span>'
 
 
 class OpinionWord(NamedTuple):
@@ -65,6 +68,14 @@ class Mention(NamedTuple):
         """Whether the mention is linked or NIL."""
         return bool(self.iri or self.confidence > 0)
 
+    def as_html(self) -> str:
+        """Return the mention as a link. An IRI of another scheme, such as `javascript:`, is only shown."""
+        text, iri = escape(self.text), escape(self.iri or "")
+        if iri.lower().startswith(("http://", "https://")):
+            return f'<a href="{iri}" title="{iri} ({self.confidence:.2f})">{text}</a>'
+        title = iri or ("Not in the knowledge base" if self.is_decided else "Not linked")
+        return f'<mark title="{title}">{text}</mark>'
+
 
 class Expansion(NamedTuple):
     """Text that widens a post's context, and the span of the post that it explains."""
@@ -88,3 +99,16 @@ class Document(NamedTuple):
     expansions: tuple[Expansion, ...] = ()
     origin: Any = None
     """What its reader needs to write the input back: other CSV cells, a NIF context's triples."""
+
+    def as_html(self, mark: Callable[[Mention], str] = Mention.as_html) -> str:
+        """Return the escaped text, with each mention as `mark` writes it."""
+        return marked_up(self.text, ((each.start, each.end, mark(each)) for each in self.mentions))
+
+    def _repr_html_(self) -> str:
+        """Show the text with its mentions highlighted, as a notebook's result."""
+        highlighted = self.as_html(lambda mention: _HIGHLIGHT.format(mention.as_html()))
+        # The classes keep a notebook from reading the text between two dollar signs as a formula.
+        opening = (
+            'class="tex2jax_ignore mathjax_ignore" dir="auto" style="white-space:pre-wrap;line-height:1.8"'
+        )
+        return f"<div {opening}>{highlighted}</div>"

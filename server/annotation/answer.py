@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from flask import Response
 from werkzeug.urls import iri_to_uri
 
+from lodlink.core.caller import current_caller
 from lodlink.core.document import Document
 from lodlink.core.errors import LimitError
 from lodlink.corpus.job import Job, run_batch
@@ -70,6 +71,8 @@ def _annotated(
         return write(document)
 
     for record in records:
+        if written:
+            current_caller.get().check_present()
         outcome = run_batch(service, job, write_if_it_fits, [record])
         if outcome.problems:
             raise outcome.problems[0]

@@ -12,11 +12,11 @@ BAD_HOST = "The Host header is not a host name with an optional port."
 
 
 def edge_of(environ: WSGIEnvironment, settings: Settings) -> Edge:
-    """Return the IRI translation for the configured base IRI or, without one, for the request's Host."""
+    """Return the IRI translation for the configured base IRI, or else for the address that was asked."""
     host = environ.get("HTTP_HOST")
     if settings.base_iri or not host:
         return public_edge(settings)
     if "/" not in host:
         with suppress(ValueError):
-            return edge_at(f"http://{host}/")
+            return edge_at(f"{environ['wsgi.url_scheme']}://{host}{environ.get('SCRIPT_NAME', '')}/")
     raise InputError(BAD_HOST)

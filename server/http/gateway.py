@@ -29,7 +29,6 @@ _PRIVATE = [
     ("X-Frame-Options", "SAMEORIGIN"),
 ]
 _NO_SNIFFING = ("X-Content-Type-Options", "nosniff")
-_WHOLE_REPLY_BYTES = 1 << 20
 
 
 class Gateway:
@@ -47,22 +46,11 @@ class Gateway:
             return _refuse(error, environ, start_response)
         if self._public:
             self._relocate(environ, self._public.scheme, self._public.netloc, self._public.path.rstrip("/"))
-        is_short = False
 
         def start(status: str, headers: Headers, *failure: Any) -> Callable[[bytes], object]:
-            nonlocal is_short
-            lengths = [value for name, value in headers if name == "Content-Length"]
-            is_short = bool(lengths) and int(lengths[0]) <= _WHOLE_REPLY_BYTES
             return start_response(status, self._completed(headers, environ), *failure)
 
-        body = self._application(environ, start)
-        if isinstance(body, list) or not is_short:
-            return body
-        # granian sends a list in one step, and anything else piece by piece.
-        try:
-            return list(body)
-        finally:
-            getattr(body, "close", bool)()
+        return self._application(environ, start)
 
     def _relocate(self, environ: WSGIEnvironment, scheme: str, host: str, prefix: str) -> None:
         """Make the request look as it did to the client, whether or not the proxy cut the prefix off."""

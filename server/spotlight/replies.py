@@ -3,7 +3,7 @@
 from typing import Any
 
 from lodlink.core.document import Candidate, Document, Mention
-from lodlink.documents.writers.html import escape, link, marked_up
+from lodlink.core.markup import escape
 from lodlink.documents.writers.writer import require_xml_text
 from lodlink.ontology.iri import split_resource
 from lodlink.ontology.vocab import DBR
@@ -103,9 +103,9 @@ def as_rdfa(document: Document) -> str:
 
     def mark(mention: Mention) -> str:
         about, classes = escape(mention.iri or ""), escape(" ".join(mention.types))
-        return f'<span about="{about}" typeof="{classes}">{link(mention)}</span>'
+        return f'<span about="{about}" typeof="{classes}">{mention.as_html()}</span>'
 
     return require_xml_text(
         '<?xml version="1.0" encoding="utf-8"?><html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head>'
-        f'<body><div style="white-space:pre-wrap">{marked_up(document, mark)}</div></body></html>'
+        f'<body><div style="white-space:pre-wrap">{document.as_html(mark)}</div></body></html>'
     )

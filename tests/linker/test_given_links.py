@@ -102,6 +102,14 @@ def test_our_own_output_comes_back_as_it_was(service, annotate):
     assert [iri for iri, _ in answers] == [None, OBAMA, BERLIN]
     assert write_documents(service.annotate(first), "json") == write_documents(first, "json")
     assert links(annotate("own.ttl", write_documents(first).decode(), "--format", "jsonl")) == answers
+    as_json = write_documents(first, "jsonl").decode()
+    assert annotate("own.jsonl", as_json, "--format", "jsonl") == as_json
+
+
+@pytest.mark.parametrize("nil", [None, NIL_NAMESPACE + "Berlin"])
+def test_a_nil_that_json_gives_is_kept(annotate, nil):
+    record = {"text": TEXT, "mentions": [{"start": 21, "end": 27, "iri": nil}]}
+    assert links(annotate("nil.jsonl", json.dumps(record), "--format", "jsonl")) == [(None, 1)]
 
 
 @pytest.mark.parametrize(

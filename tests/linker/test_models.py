@@ -13,7 +13,7 @@ from lodlink.ontology.vocab import DBR, ITSRDF, NIF, OWL
 
 @pytest.fixture(scope="module")
 def annotator():
-    return Lodlink()._annotator()
+    return Lodlink().annotator()
 
 
 @pytest.fixture

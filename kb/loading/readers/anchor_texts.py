@@ -6,13 +6,10 @@ from pathlib import Path
 
 from pyoxigraph import Literal
 
-from lodlink.kb.loading.lines import Lines, to_quads
+from lodlink.kb.loading.lines import ANCHOR_TEXT, Lines, to_quads
 from lodlink.kb.loading.readers.spilling_counter import SpillingCounter
 from lodlink.kb.loading.readers.surface_forms import Entries, in_blocks
 from lodlink.ontology.iri import split_resource
-from lodlink.ontology.vocab import DBO
-
-ANCHOR_TEXT = f"<{DBO}wikiPageWikiLinkText>".encode()
 
 
 def count_anchor_texts(blocks: Iterable[Lines], scratch: Path) -> Iterator[Lines]:

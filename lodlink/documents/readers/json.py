@@ -199,7 +199,19 @@ def _mentions(text: str, given: list[dict[str, Any]]) -> tuple[Mention, ...]:
                 f'the span {span["start"]}-{span["end"]} holds {anchor[:80]!r}, which is not its "text"; '
                 "offsets count code points"
             )
-    return mentions
+    in_order = sorted(given, key=lambda span: (span["start"], span["end"]))
+    return tuple(
+        mention._replace(confidence=_confidence(span))
+        for mention, span in zip(mentions, in_order, strict=True)
+    )
+
+
+def _confidence(span: dict[str, Any]) -> float:
+    """Return the confidence of a span's link or NIL, which is 1 unless stated. A bare span has none."""
+    if "iri" not in span:
+        return 0.0
+    stated = span.get("confidence")
+    return float(stated) if isinstance(stated, int | float) and 0 <= stated <= 1 else 1.0
 
 
 def _expansion(text: str, given: dict[str, Any]) -> Expansion:

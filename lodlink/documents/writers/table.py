@@ -1,8 +1,5 @@
 """CSV for spreadsheets: the input's columns, then ours. No cell becomes a formula."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,6 +7,7 @@ import orjson
 
 from lodlink.core.document import Document, Mention, Opinion
 from lodlink.core.errors import LimitError
+from lodlink.core.spreadsheet import csv_lines
 from lodlink.documents.readers.records import Fields
 from lodlink.documents.writers.writer import WriteOptions, Writer
 
@@ -38,8 +36,6 @@ _MENTION_COLUMNS = (
 )
 _MOST_REPEATED_BYTES = 64 << 20
 _BETWEEN_ITEMS = " | "
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)*(?:[eE][+-]?[0-9]+)?%?")
 
 
 def input_cells(document: Document) -> dict[str, Any]:
@@ -131,13 +127,10 @@ def _polarity(opinion: Opinion | None) -> str:
 
 
 def _lines(rows: Iterable[list[Any]]) -> bytes:
-    buffer = io.StringIO()
-    # Every cell is quoted, so that a spreadsheet which splits at semicolons finds no formula after one.
-    csv.writer(buffer, quoting=csv.QUOTE_ALL).writerows([_cell(value) for value in row] for row in rows)
-    return buffer.getvalue().encode()
+    return csv_lines(map(_cell, row) for row in rows).encode()
 
 
 def _cell(value: Any) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    if isinstance(value, str):
+        return value
+    return "" if value is None else orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()

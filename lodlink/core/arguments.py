@@ -1,0 +1,30 @@
+"""What the functions of the Python API share: one path or several, and the system's errors as ours."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from lodlink.core.errors import InputError, StorageError
+
+File = str | os.PathLike[str]
+Files = File | Iterable[File]
+"""One file or folder, or several."""
+
+
+def listed(names: Files) -> list[str]:
+    """Return one name or path, or several, as a list of strings."""
+    return [os.fspath(names)] if isinstance(names, str | os.PathLike) else list(map(os.fspath, names))
+
+
+@contextmanager
+def own_errors() -> Iterator[None]:
+    """Raise the operating system's errors as `InputError` for a wrong name, and else as `StorageError`."""
+    try:
+        yield
+    except BrokenPipeError:
+        # The reader of the output has left, as `head` does. That is for the caller to end on quietly.
+        raise
+    except OSError as error:
+        is_wrong_name = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        raise (InputError if is_wrong_name else StorageError)(message) from error
