@@ -26,8 +26,8 @@ from lodlink import Lodlink
 from lodlink.core.document import Document
 from lodlink.corpus.job import Job
 from lodlink.corpus.run import annotate_corpus
+from lodlink.documents.output import WriteOptions
 from lodlink.documents.writers.formats import OUTPUT_FORMATS
-from lodlink.documents.writers.writer import WriteOptions
 from lodlink.lexicon_rdf.readers.sources import read_sources
 from lodlink.lexicon_rdf.sentimerge.merge import merge
 from lodlink.lexicon_rdf.sentimerge.merged_file import write_lexicon

@@ -32,7 +32,7 @@ from tests.serving import LODLINK, Server, raw_request, reply_on, running_server
 # No command fetches from loopback, so the download is called directly.
 DOWNLOAD = """
 import sys
-from lodlink.documents.posts.download import RemoteError, Settings, download
+from lodlink.documents.expansion.download import RemoteError, Settings, download
 try:
     page = download(sys.argv[1], Settings(fetch_time_limit_s=1), lambda address: address == "127.0.0.1")
 except RemoteError as error:

@@ -10,8 +10,8 @@ from lodlink.core.spooling import spooled
 from lodlink.documents.identity import with_distinct_ids
 from lodlink.documents.nif.reader import NifOrigin
 from lodlink.documents.nif.writer import NifWriter
-from lodlink.documents.readers.records import Record
-from lodlink.documents.writers.writer import WriteOptions, document_iri, document_name
+from lodlink.documents.output import WriteOptions, document_iri, document_name
+from lodlink.documents.records import Record
 from lodlink.kb.kept import storing
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint

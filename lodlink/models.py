@@ -124,8 +124,8 @@ def _corpora(
     gold: Files, language: str | None, hashtags: File | None, profiles: File | None
 ) -> Iterator[tuple[str, list["Gold"]]]:
     """Yield the name and the documents of each gold file or folder."""
+    from lodlink.documents.expansion.files import expand, read_hashtags, read_profiles
     from lodlink.documents.gold import read_gold
-    from lodlink.documents.posts.expansion import expand, read_hashtags, read_profiles
 
     with own_errors():
         definitions = read_hashtags(Path(hashtags)) if hashtags else {}

@@ -149,9 +149,9 @@ class Lodlink:
         """List the kept documents, private ones too, with their public IRIs."""
         if self.kb.is_named:
             self.kb.require_stored()
-        generation, edge = self.kb.current(), self._engine.edge
+        generation, iri_map = self.kb.current(), self._engine.iri_map
         for entry in managing.iter_documents(generation.store, private=True, collection=collection):
-            yield entry._replace(iri=edge.public(entry.iri))
+            yield entry._replace(iri=iri_map.public(entry.iri))
 
     publish = _on_kb(publishing.publish)
     unpublish = _on_kb(publishing.unpublish)

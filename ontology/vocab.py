@@ -1,7 +1,7 @@
 """Namespaces and their usual prefixes."""
 
 BASE = "https://lodlink.invalid/"
-"""Minted IRIs are stored under this base and translated at the edge, so a store can change host."""
+"""Minted IRIs are stored under this base and translated on their way out, so a store can change host."""
 
 LL = f"{BASE}ontology#"
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 # Each module has a `blueprint`.
 ROUTES = (
-    "health", "sparql.routes", "sparql.graph_store", "documents", "auth.signin", "annotation.routes",
-    "spotlight.routes", "linked.routes", "reconcile.routes", "pages.rendering", "pages.workbench", "openapi",
+    "health", "sparql.routes", "sparql.graph_store", "documents", "signin", "annotation.routes",
+    "spotlight.routes", "dereferencing", "reconcile.routes", "pages.rendering", "pages.workbench", "openapi",
 )  # fmt: skip
 
 

@@ -18,7 +18,7 @@ blueprint = Blueprint("documents", __name__)
 @blueprint.get("/documents")
 def listing() -> Response:
     """List one page of the documents that the caller may read, with the address of the next."""
-    dataset, edge, given = context.dataset(), context.edge(), parameters()
+    dataset, iri_map, given = context.dataset(), context.iri_map(), parameters()
     limit = given.number("limit", int)
     if limit is None:
         limit = DEFAULT_LIMIT
@@ -32,11 +32,11 @@ def listing() -> Response:
         after=given.given("after"),
         limit=limit + 1,
     )
-    entries = [entry._replace(iri=edge.public(entry.iri)) for entry in found]
+    entries = [entry._replace(iri=iri_map.public(entry.iri)) for entry in found]
     next_page = None
     if len(entries) > limit:
         query = {"collection": collection, "limit": limit, "after": entries[limit - 1].id}
-        next_page = f"{edge.base}documents?{urlencode({k: v for k, v in query.items() if v is not None})}"
+        next_page = f"{iri_map.base}documents?{urlencode({k: v for k, v in query.items() if v is not None})}"
     reply = jsonify(documents=[entry._asdict() for entry in entries[:limit]], next=next_page)
     if next_page:
         reply.headers["Link"] = f'<{next_page}>; rel="next"'

@@ -23,7 +23,7 @@ from lodlink.core.errors import InputError, LodlinkError
 from lodlink.core.memory import allocator_environment
 from lodlink.core.processes import exit_with_parent
 from lodlink.core.settings import Settings
-from lodlink.kb.sparql.engine import public_edge
+from lodlink.kb.sparql.engine import configured_iri_map
 from lodlink.server.http.rsgi import RsgiAdapter
 from lodlink.server.http.sockets import allow_many_connections
 from lodlink.server.http.transfers import MOST_SLOW_TRANSFERS
@@ -44,7 +44,7 @@ _WARMING_TEXT = "Barack Obama met Angela Merkel in Berlin."
 
 def serve(kb: Path | None, host: str, port: int, workers: int, settings: Settings) -> None:
     """Serve a knowledge base until the process is told to stop."""
-    public_edge(settings)
+    configured_iri_map(settings)
     _check_free(host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
     # There are three queues of queries and writes, and three for memory.

@@ -22,11 +22,6 @@ _TEXT = NamedNode(NIF + "isString")
 _NUMBERS = frozenset({NamedNode(XSD + "integer"), NamedNode(XSD + "double")})
 
 
-def kept_iris(store: Store) -> set[str]:
-    """Return the IRIs of all kept documents."""
-    return {document.value for document in documents_in(store, ALL_DOCUMENTS)}
-
-
 def remove_quads(store: Store, quads: Iterable[Quad]) -> None:
     """Remove quads of a document from a draft's store, and have them erased from its files.
 

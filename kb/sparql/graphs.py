@@ -16,7 +16,7 @@ from lodlink.kb.sparql.session import Session
 from lodlink.kb.sparql.updates import limited_write
 from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
 from lodlink.kb.store.quads import add_quads
-from lodlink.ontology.edge import Edge, edge_at
+from lodlink.ontology.iri_map import IriMap, iri_map_at
 
 Upload = tuple[bytes, str]
 """An RDF document, and its key in `GRAPH_FORMATS`."""
@@ -26,10 +26,12 @@ def write_uploads(
     session: Session, kb: KnowledgeBase, name: str | None, base: str, uploads: Sequence[Upload], replace: bool
 ) -> bool:
     """Add documents to a graph, or replace it by them. Return whether the graph is new."""
-    edge = edge_at(base)
-    graph = DefaultGraph() if name is None else graph_name(name, edge)
+    iri_map = iri_map_at(base)
+    graph = DefaultGraph() if name is None else graph_name(name, iri_map)
     with limited_write(session, kb) as draft:
-        quads = [quad for upload in uploads for quad in _quads(upload, graph, name or base + "store", edge)]
+        quads = [
+            quad for upload in uploads for quad in _quads(upload, graph, name or base + "store", iri_map)
+        ]
         is_new = not draft.store.contains_named_graph(graph)
         if replace:
             _clear(draft, graph)
@@ -42,7 +44,7 @@ def write_uploads(
 
 def delete_graph(session: Session, kb: KnowledgeBase, name: str | None, base: str) -> None:
     """Remove a named graph, or empty the default graph."""
-    graph = DefaultGraph() if name is None else graph_name(name, edge_at(base))
+    graph = DefaultGraph() if name is None else graph_name(name, iri_map_at(base))
     with limited_write(session, kb) as draft:
         if not draft.store.contains_named_graph(graph):
             raise missing_graph(name)
@@ -58,19 +60,19 @@ def _clear(draft: Draft, graph: NamedNode | DefaultGraph) -> None:
     draft.store.clear_graph(graph)
 
 
-def _quads(upload: Upload, graph: NamedNode | DefaultGraph, base_iri: str, edge: Edge) -> Iterator[Quad]:
+def _quads(upload: Upload, graph: NamedNode | DefaultGraph, base_iri: str, iri_map: IriMap) -> Iterator[Quad]:
     data, format = upload
     # A blank node's label means nothing outside its document.
     blank_nodes: dict[BlankNode, BlankNode] = {}
 
     def stored(term: Any) -> Any:
         if isinstance(term, NamedNode):
-            return NamedNode(edge.stored(term.value)) if term.value.startswith(edge.base) else term
+            return NamedNode(iri_map.stored(term.value)) if term.value.startswith(iri_map.base) else term
         if isinstance(term, BlankNode):
             return blank_nodes.setdefault(term, BlankNode())
         if isinstance(term, Triple):
             return Triple(*map(stored, term))
-        if term.datatype.value.startswith(edge.base):
+        if term.datatype.value.startswith(iri_map.base):
             return Literal(term.value, datatype=stored(term.datatype))
         return term
 

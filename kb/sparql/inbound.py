@@ -7,7 +7,7 @@ from pyoxigraph import NamedNode, RdfFormat, parse
 
 from lodlink.core.errors import InputError
 from lodlink.kb.sparql.tokens import Token
-from lodlink.ontology.edge import Edge
+from lodlink.ontology.iri_map import IriMap
 from lodlink.ontology.vocab import BASE, PREFIXES
 
 _ABSOLUTE = re.compile(r"<[A-Za-z][A-Za-z0-9+.-]*:")
@@ -17,15 +17,15 @@ _TEXT_TESTS = ("CONTAINS", "REGEX", "STRENDS", "STRSTARTS")
 _STORED_PATTERN = "^" + BASE.replace(".", r"\\.")
 
 
-def needs_translation(sparql: str, edge: Edge) -> bool:
+def needs_translation(sparql: str, iri_map: IriMap) -> bool:
     """Say quickly whether `Translator` could change a request."""
-    return bool(edge.base in sparql or _CONVERSION.search(sparql.lower()) or _RELATIVE_IRI.search(sparql))
+    return bool(iri_map.base in sparql or _CONVERSION.search(sparql.lower()) or _RELATIVE_IRI.search(sparql))
 
 
-def graph_name(iri: str, edge: Edge) -> NamedNode:
+def graph_name(iri: str, iri_map: IriMap) -> NamedNode:
     """Return the stored name of a graph that a parameter names."""
     try:
-        return NamedNode(edge.stored(iri))
+        return NamedNode(iri_map.stored(iri))
     except ValueError as error:
         raise InputError(f"The graph name {iri!r} is not an absolute IRI: {error}") from None
 
@@ -33,9 +33,9 @@ def graph_name(iri: str, edge: Edge) -> NamedNode:
 class Translator:
     """Translates the operations of one request in order, and remembers what their prologues declare."""
 
-    def __init__(self, edge: Edge) -> None:
-        self.edge = edge
-        self.base = edge.base + "sparql"
+    def __init__(self, iri_map: IriMap) -> None:
+        self.iri_map = iri_map
+        self.base = iri_map.base + "sparql"
         self.prefixes = dict(PREFIXES)
 
     def translate(self, tokens: Sequence[Token]) -> list[Token]:
@@ -83,7 +83,7 @@ class Translator:
             iri = self.resolve(token)
         except SyntaxError:
             return token
-        stored = self.edge.stored(iri)
+        stored = self.iri_map.stored(iri)
         return token if stored == iri else Token("iri", f"<{stored}>", token.space)
 
     def _wrap_conversions(self, tokens: list[Token]) -> None:
@@ -102,11 +102,11 @@ class Translator:
 
     def _wrapper(self, function: str, only_argument: Token | None) -> tuple[str, str] | None:
         if function in ("IRI", "URI"):
-            pattern = self.edge.minted_pattern.replace("\\", "\\\\")
+            pattern = self.iri_map.minted_pattern.replace("\\", "\\\\")
             return "IRI(REPLACE(STR", f'), "{pattern}", "{BASE}$1"))'
         if function != "STR":
             return None
-        opening, closing = "REPLACE(STR", f'), "{_STORED_PATTERN}", "{self.edge.base}")'
+        opening, closing = "REPLACE(STR", f'), "{_STORED_PATTERN}", "{self.iri_map.base}")'
         if only_argument is None:
             return opening, closing
         term = only_argument.text

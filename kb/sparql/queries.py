@@ -13,7 +13,7 @@ from lodlink.kb.sparql.results import GRAPH_FORMATS, TABLE_FORMATS, Result, writ
 from lodlink.kb.sparql.session import Session
 from lodlink.kb.sparql.syntax_errors import explaining_syntax
 from lodlink.kb.sparql.tokens import Token, join, outermost, tokenize
-from lodlink.ontology.edge import Edge, edge_at
+from lodlink.ontology.iri_map import IriMap, iri_map_at
 from lodlink.ontology.vocab import PREFIXES, XSD
 
 _NON_NEGATIVE_INTEGER = NamedNode(XSD + "nonNegativeInteger")
@@ -34,10 +34,10 @@ def run_query(
     graphs: GraphLists,
 ) -> Result:
     """Answer a query in the first of `formats` that suits its form."""
-    edge = edge_at(base)
+    iri_map = iri_map_at(base)
     dataset = session.dataset(folder, owner)
     with session.limits:
-        answer = _evaluate(dataset, sparql, edge, graphs)
+        answer = _evaluate(dataset, sparql, iri_map, graphs)
         is_graph = isinstance(answer, QueryTriples)
         formats = [*formats, *(_GRAPH_TWINS[format] for format in formats if format in _GRAPH_TWINS)]
         suitable = GRAPH_FORMATS if is_graph else TABLE_FORMATS
@@ -45,19 +45,19 @@ def run_query(
         if format is None:
             raise NotAcceptableError(f"This kind of query is answered in {', '.join(suitable)}.")
         write = write_graph if is_graph else write_table
-        return Result(write(answer, format, edge, session.settings), format)
+        return Result(write(answer, format, iri_map, session.settings), format)
 
 
 def read_graph(session: Session, folder: str, owner: bool, name: str | None, base: str, format: str) -> bytes:
     """Return a graph. The default graph comes without documents, which putting it back would publish."""
-    edge = edge_at(base)
+    iri_map = iri_map_at(base)
     dataset = session.dataset(folder, owner)
     with session.limits:
-        graph = DefaultGraph() if name is None else graph_name(name, edge)
+        graph = DefaultGraph() if name is None else graph_name(name, iri_map)
         if not (dataset.visible([graph]) and dataset.store.contains_named_graph(graph)):
             raise missing_graph(name)
         quads = dataset.store.quads_for_pattern(None, None, None, graph)
-        return write_graph((quad.triple for quad in quads), format, edge, session.settings)
+        return write_graph((quad.triple for quad in quads), format, iri_map, session.settings)
 
 
 def missing_graph(name: str | None) -> NotFoundError:
@@ -65,8 +65,8 @@ def missing_graph(name: str | None) -> NotFoundError:
     return NotFoundError(f"There is no graph <{name}>.")
 
 
-def _evaluate(dataset: Dataset, sparql: str, edge: Edge, graphs: GraphLists) -> Any:
-    translator = Translator(edge)
+def _evaluate(dataset: Dataset, sparql: str, iri_map: IriMap, graphs: GraphLists) -> Any:
+    translator = Translator(iri_map)
     lowered = sparql.lower()
 
     def run(store: Store, text: str, **options: Any) -> Any:
@@ -78,7 +78,7 @@ def _evaluate(dataset: Dataset, sparql: str, edge: Edge, graphs: GraphLists) -> 
 
     text = sparql
     try:
-        if "from" in lowered or needs_translation(sparql, edge):
+        if "from" in lowered or needs_translation(sparql, iri_map):
             tokens = translator.translate(tokenize(sparql))
             text = join(tokens)
             graphs = graphs if any(graphs) else _dataset_clauses(tokens, translator)
@@ -87,7 +87,7 @@ def _evaluate(dataset: Dataset, sparql: str, edge: Edge, graphs: GraphLists) -> 
             check_offline(translator.prologue() + text, run)
         # Both lists are always given, so no clause that was overlooked here can widen the dataset.
         if any(graphs):
-            default, named = (dataset.visible([graph_name(iri, edge) for iri in iris]) for iris in graphs)
+            default, named = (dataset.visible([graph_name(iri, iri_map) for iri in iris]) for iris in graphs)
         else:
             default, named = dataset.default_graphs, dataset.named_graphs if "graph" in lowered else []
         return run(dataset.store, text, default_graph=default, named_graphs=named)
@@ -95,7 +95,7 @@ def _evaluate(dataset: Dataset, sparql: str, edge: Edge, graphs: GraphLists) -> 
         # Prefer the error whose position is in the text that the user wrote.
         with explaining_syntax(sparql):
             check_offline(
-                sparql, lambda store, copy: store.query(copy, base_iri=edge.base, prefixes=PREFIXES)
+                sparql, lambda store, copy: store.query(copy, base_iri=iri_map.base, prefixes=PREFIXES)
             )
         raise
 

@@ -22,7 +22,7 @@ from pyoxigraph import (
 
 from lodlink.core.errors import LimitError, NotAcceptableError
 from lodlink.core.settings import Settings
-from lodlink.ontology.edge import Edge
+from lodlink.ontology.iri_map import IriMap
 
 TABLE_FORMATS = {
     "json": QueryResultsFormat.JSON,
@@ -64,12 +64,14 @@ class _BoundedBuffer(BytesIO):
         return super().write(data)
 
 
-def write_table(answer: QuerySolutions | QueryBoolean, format: str, edge: Edge, settings: Settings) -> bytes:
+def write_table(
+    answer: QuerySolutions | QueryBoolean, format: str, iri_map: IriMap, settings: Settings
+) -> bytes:
     """Write the answer to SELECT or ASK."""
     buffer = _BoundedBuffer(settings)
     if format in _IRI_MARKERS:
         answer.serialize(buffer, TABLE_FORMATS[format])
-        data = edge.public_after(_IRI_MARKERS[format], buffer.getvalue())
+        data = iri_map.public_after(_IRI_MARKERS[format], buffer.getvalue())
         if format == "xml" and _NOT_XML.search(data):
             raise NotAcceptableError("The result holds a character that XML cannot carry. Ask for JSON.")
         return data
@@ -78,31 +80,31 @@ def write_table(answer: QuerySolutions | QueryBoolean, format: str, edge: Edge, 
         text = TextIOWrapper(buffer, "utf-8", newline="")
         rows = csv.writer(text)
         rows.writerow(variable.value for variable in answer.variables)
-        rows.writerows([_cell(term, edge) for term in row] for row in answer)
+        rows.writerows([_cell(term, iri_map) for term in row] for row in answer)
         text.flush()
         return buffer.getvalue()
     answer.serialize(buffer, TABLE_FORMATS[format])
-    return edge.public_terms(buffer.getvalue())
+    return iri_map.public_terms(buffer.getvalue())
 
 
-def _cell(term: Any, edge: Edge) -> str:
+def _cell(term: Any, iri_map: IriMap) -> str:
     if isinstance(term, NamedNode):
-        return edge.public(term.value)
+        return iri_map.public(term.value)
     if isinstance(term, Literal):
         return term.value
     if isinstance(term, Triple):
-        return " ".join(_cell(part, edge) for part in term)
+        return " ".join(_cell(part, iri_map) for part in term)
     return "" if term is None else str(term)
 
 
-def write_graph(triples: Iterable[Triple | Quad], format: str, edge: Edge, settings: Settings) -> bytes:
+def write_graph(triples: Iterable[Triple | Quad], format: str, iri_map: IriMap, settings: Settings) -> bytes:
     """Write stored triples. Quads must be of the default graph."""
     buffer = _BoundedBuffer(settings)
     serialize(triples, buffer, RdfFormat.N_TRIPLES)  # type: ignore[arg-type]
-    data = edge.public_ntriples(buffer.getvalue())
+    data = iri_map.public_ntriples(buffer.getvalue())
     if format == "ntriples":
         return data
-    prefixes = {prefix: iri for prefix, iri in edge.prefixes.items() if _suits(iri.encode(), data)}
+    prefixes = {prefix: iri for prefix, iri in iri_map.prefixes.items() if _suits(iri.encode(), data)}
     public = parse(data, RdfFormat.N_TRIPLES, lenient=True)
     try:
         # As a JSON-LD context, a prefix would capture IRIs whose scheme has its name.

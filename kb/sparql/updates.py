@@ -23,8 +23,8 @@ from lodlink.kb.sparql.solutions import replaying
 from lodlink.kb.sparql.syntax_errors import explaining_syntax
 from lodlink.kb.sparql.tokens import Token, join, outermost, tokenize
 from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
-from lodlink.ontology.edge import edge_at
 from lodlink.ontology.iri import mint
+from lodlink.ontology.iri_map import iri_map_at
 from lodlink.ontology.vocab import PREFIXES
 
 _LOGS = {"DELETE": NamedNode(mint("graph", "deleting")), "INSERT": NamedNode(mint("graph", "inserting"))}
@@ -44,17 +44,17 @@ def limited_write(session: Session, kb: KnowledgeBase) -> Iterator[Draft]:
 
 def run_update(session: Session, kb: KnowledgeBase, sparql: str, base: str, graphs: GraphLists) -> None:
     """Apply every operation of an update, or none."""
-    edge = edge_at(base)
+    iri_map = iri_map_at(base)
     session.limits.rebase()
     with session.limits, explaining_syntax(sparql):
         check_offline(sparql, lambda store, copy: store.update(copy, base_iri=base, prefixes=PREFIXES))
     using = "".join(
-        f" {clause} {graph_name(iri, edge)}"
+        f" {clause} {graph_name(iri, iri_map)}"
         for clause, iris in zip(("USING", "USING NAMED"), graphs, strict=True)
         for iri in iris
     )
     with limited_write(session, kb) as draft:
-        updater = _Updater(draft, Translator(edge), using)
+        updater = _Updater(draft, Translator(iri_map), using)
         for operation in _operations(tokenize(sparql)):
             updater.apply(operation)
 

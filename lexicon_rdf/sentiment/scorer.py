@@ -30,7 +30,7 @@ class Scorer:
     def score(self, document: Document, tokens: Array, words: bool = False) -> Document:
         """Return the document with an opinion on it and on each linked mention."""
         mentions = document.mentions
-        edges = [edge for mention in mentions for edge in mention[:2]]
+        edges = [iri_map for mention in mentions for iri_map in mention[:2]]
         if edges != sorted(edges):
             return self._score_overlapping(document, tokens, words)
         polarities, reasons = score_text(

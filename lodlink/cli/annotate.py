@@ -9,10 +9,10 @@ import click
 
 from lodlink.cli.options import kb_option
 from lodlink.core.document import Document
+from lodlink.documents.output import ROW_KINDS, URI_SCHEMES, WriteOptions
 from lodlink.documents.readers.files import INPUT_FORMATS, STANDARD_INPUT
-from lodlink.documents.readers.records import ReadOptions, decode, split_list
+from lodlink.documents.records import ReadOptions, decode, split_list
 from lodlink.documents.writers.formats import OUTPUT_FORMATS
-from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES, WriteOptions
 from lodlink.linker.options import LinkOptions
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

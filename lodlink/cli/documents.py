@@ -41,7 +41,7 @@ def command(
       lodlink documents delete --all
     """
     from lodlink.kb.kept import managing
-    from lodlink.kb.sparql.engine import public_edge
+    from lodlink.kb.sparql.engine import configured_iri_map
     from lodlink.service import Lodlink
 
     if action != "list" and ((ids and everything) or not (ids or everything or collection)):
@@ -49,11 +49,11 @@ def command(
     service = Lodlink(kb)
     service.kb.require_stored()
     if action == "list":
-        generation, edge = service.kb.current(), public_edge(service.settings)
+        generation, iri_map = service.kb.current(), configured_iri_map(service.settings)
         wanted = {managing.full_id(id, collection) for id in ids}
         for entry in managing.iter_documents(generation.store, private=True, collection=collection):
             if not wanted or entry.id in wanted:
-                click.echo(_line(entry._replace(iri=edge.public(entry.iri)), as_json))
+                click.echo(_line(entry._replace(iri=iri_map.public(entry.iri)), as_json))
         return
     count = managing.ACTIONS[action](service.kb, ids or None, collection=collection)
     click.echo(f"{action.removesuffix('e').capitalize()}ed {counted(count, 'document')}.", err=True)

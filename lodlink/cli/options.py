@@ -17,7 +17,7 @@ def comma_list(metavar: str) -> dict[str, Any]:
     """Return the settings of an option that may be repeated, or given several values with commas."""
 
     def split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-        from lodlink.documents.readers.records import split_list
+        from lodlink.documents.records import split_list
 
         return split_list(values)
 

@@ -60,7 +60,9 @@ def command(
     data, written = engine.query(text, formats, owner=not as_guest)
     if written in ("csv", "tsv"):
         ordered = in_query_order(data.decode(), written, text)
-        shown = as_table(ordered, engine.edge.prefixes) if wants_table else without_formulas(ordered, written)
+        shown = (
+            as_table(ordered, engine.iri_map.prefixes) if wants_table else without_formulas(ordered, written)
+        )
         data = shown.encode()
     click.echo(data, nl=bool(data) and not data.endswith(b"\n"))
 

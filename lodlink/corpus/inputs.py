@@ -10,10 +10,10 @@ import xxhash
 from lodlink.core.document import Document
 from lodlink.core.settings import Settings
 from lodlink.corpus.job import Batch
-from lodlink.documents.posts.expansion import expand, read_hashtags, read_profiles
+from lodlink.documents.expansion.files import expand, read_hashtags, read_profiles
 from lodlink.documents.readers.detection import FORMAT_OF_SUFFIX, suffix_of
 from lodlink.documents.readers.files import STANDARD_INPUT, read_file
-from lodlink.documents.readers.records import ReadOptions, Record
+from lodlink.documents.records import ReadOptions, Record
 from lodlink.documents.writers.table import columns_of
 
 
@@ -74,7 +74,7 @@ class Expander:
         self._profiles = read_profiles(expansions.profiles) if expansions.profiles else {}
         self.pages = None
         if expansions.fetch_pages:
-            from lodlink.documents.posts.pages import PageExpander
+            from lodlink.documents.expansion.pages import PageExpander
 
             self.pages = PageExpander(settings)
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError, LimitError, LodlinkError, NotAcceptableError
-from lodlink.documents.readers.records import Record, placed
-from lodlink.documents.writers.writer import document_iri
+from lodlink.documents.output import document_iri
+from lodlink.documents.records import Record, placed
 from lodlink.keeping import collection_prefix, kept_triples
 from lodlink.linker.options import LinkOptions
 

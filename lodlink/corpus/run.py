@@ -22,12 +22,12 @@ from lodlink.corpus.output import CorpusReport, Output, ResumableFile, is_replac
 from lodlink.corpus.overwriting import refuse_empty_input_onto_file, refuse_output_onto_input
 from lodlink.corpus.workers import Task, describe_linker, on_cluster, on_cores, usable_cores
 from lodlink.documents.identity import with_distinct_ids
+from lodlink.documents.output import WriteOptions, Writer
 from lodlink.documents.readers.detection import suffix_of
 from lodlink.documents.readers.files import list_files
-from lodlink.documents.readers.records import ReadOptions, Record, placed
+from lodlink.documents.records import ReadOptions, Record, placed
 from lodlink.documents.writers.formats import OUTPUT_FORMATS, make_writer
-from lodlink.documents.writers.writer import WriteOptions, Writer
-from lodlink.kb.sparql.engine import public_edge
+from lodlink.kb.sparql.engine import configured_iri_map
 from lodlink.keeping import Keeper, with_kept_ids
 from lodlink.service import Lodlink
 
@@ -61,7 +61,7 @@ def annotate_corpus(
     """
     job, settings = job or Job(), service.settings
     output = Path(output) if isinstance(output, str) else output
-    writing = replace(writing or WriteOptions(format_for(output)), base=public_edge(settings).base)
+    writing = replace(writing or WriteOptions(format_for(output)), base=configured_iri_map(settings).base)
     reading = replace(reading or ReadOptions(), max_record_bytes=settings.max_body_bytes)
     paths = () if isinstance(inputs, Document) else inputs
     corpus = Corpus(_input_files(paths, reading, output), reading, expansions or Expansions())

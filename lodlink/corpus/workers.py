@@ -19,8 +19,8 @@ from lodlink.core.errors import InputError, LodlinkError, RemoteError
 from lodlink.core.processes import exit_with_parent
 from lodlink.core.settings import Settings
 from lodlink.corpus.job import Batch, Job, Outcome, run_batch
+from lodlink.documents.output import WriteOptions
 from lodlink.documents.writers.formats import make_writer
-from lodlink.documents.writers.writer import WriteOptions
 from lodlink.linker.index import MANIFEST, index_folder
 from lodlink.service import Lodlink
 

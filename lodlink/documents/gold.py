@@ -8,7 +8,7 @@ from lodlink.core.document import Document
 from lodlink.core.errors import InputError
 from lodlink.documents.nif.reader import NifOrigin
 from lodlink.documents.readers.files import list_files, read_file
-from lodlink.documents.readers.records import Fields, Record
+from lodlink.documents.records import Fields, Record
 
 
 class Gold(NamedTuple):

@@ -8,8 +8,8 @@ from contextlib import closing
 import xxhash
 
 from lodlink.core.document import Document
-from lodlink.documents.readers.records import Fields, Record
-from lodlink.documents.writers.writer import content_hash
+from lodlink.documents.output import content_hash
+from lodlink.documents.records import Fields, Record
 
 _SUFFIX_LENGTH = 12
 _DOCUMENT_COLUMNS = frozenset(("id", "language", "date", "url"))

@@ -11,10 +11,10 @@ from lodlink.core.document import Document
 from lodlink.core.errors import LimitError
 from lodlink.corpus.job import Job, run_batch
 from lodlink.documents.identity import with_distinct_ids
-from lodlink.documents.readers.records import Record
+from lodlink.documents.output import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
+from lodlink.documents.records import Record
 from lodlink.documents.writers.formats import OUTPUT_FORMATS, make_writer
 from lodlink.documents.writers.table import columns_of
-from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
 from lodlink.kb.kept import storing
 from lodlink.keeping import with_kept_ids
 from lodlink.server.http import context
@@ -29,7 +29,7 @@ _SAMPLED_MENTIONS = 500
 
 def answer(records: list[Record], job: Job, format_: str, parameters: Parameters) -> Response:
     """Annotate the records of a request, and return the reply."""
-    service, edge, given = context.service(), context.edge(), parameters.given
+    service, iri_map, given = context.service(), context.iri_map(), parameters.given
     if job.keep:
         records = list(with_kept_ids(service.kb, records, job.collection))
     elif len(records) > 1 and OUTPUT_FORMATS[format_].is_nif:
@@ -38,7 +38,7 @@ def answer(records: list[Record], job: Job, format_: str, parameters: Parameters
     output = WriteOptions(
         format_,
         single=len(records) == 1 and records[0].is_whole,
-        base=edge.base,
+        base=iri_map.base,
         prefix=given("prefix", "p") or None,
         uri_scheme=given("urischeme", "u") or URI_SCHEMES[0],
         columns=columns_of(documents, rows) if format_ == "csv" else (),
@@ -48,7 +48,7 @@ def answer(records: list[Record], job: Job, format_: str, parameters: Parameters
     storing.keep(service.kb, to_keep, replace=job.replace)
     response = reply(data, format_)
     if job.keep and len(documents) == 1:
-        response.location = iri_to_uri(edge.public(document_iri(documents[0])))
+        response.location = iri_to_uri(iri_map.public(document_iri(documents[0])))
     return response
 
 

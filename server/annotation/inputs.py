@@ -17,7 +17,7 @@ from lodlink.core.settings import Settings
 from lodlink.documents.posts.platforms import page_items
 from lodlink.documents.readers.detection import FORMAT_OF_SUFFIX, suffix_of
 from lodlink.documents.readers.files import INPUT_FORMATS, read_stream
-from lodlink.documents.readers.records import ReadOptions, Record, decode, text_encoding
+from lodlink.documents.records import ReadOptions, Record, decode, text_encoding
 from lodlink.server.http.negotiation import FORM, MEDIA_TYPES, MULTIPART, format_of, named
 from lodlink.server.http.parameters import Parameters, page_at
 
@@ -115,7 +115,7 @@ def _input(
 
 
 def _fetched(url: str, format_: str, settings: Settings) -> _Input:
-    from lodlink.documents.posts.pages import page_text
+    from lodlink.documents.expansion.pages import page_text
 
     page = page_at(url, settings)
     return (

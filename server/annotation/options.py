@@ -1,9 +1,9 @@
 """The parameters of `/annotate`."""
 
 from lodlink.corpus.job import Job
+from lodlink.documents.output import ROW_KINDS, URI_SCHEMES
 from lodlink.documents.readers.files import INPUT_FORMATS
 from lodlink.documents.writers.formats import OUTPUT_FORMATS
-from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES
 from lodlink.linker.options import LinkOptions
 from lodlink.server.http.parameters import Parameters
 

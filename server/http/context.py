@@ -7,9 +7,9 @@ from flask import current_app
 
 from lodlink.kb.sparql.dataset import Dataset
 from lodlink.kb.sparql.engine import STORED, Engine
-from lodlink.ontology.edge import Edge
+from lodlink.ontology.iri_map import IriMap
 from lodlink.server.auth import access
-from lodlink.server.http.address import edge_of
+from lodlink.server.http.address import iri_map_of
 from lodlink.server.http.bodies import Request
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ def engine() -> Engine:
     return _extension("lodlink.engine")
 
 
-def edge() -> Edge:
+def iri_map() -> IriMap:
     """Return the translation between stored IRIs and this request's public ones."""
-    return edge_of(request().environ, service().settings)
+    return iri_map_of(request().environ, service().settings)
 
 
 def base_iri() -> str:
     """Return the public base IRI, which ends in a slash."""
-    return edge().base
+    return iri_map().base
 
 
 def is_owner() -> bool:
@@ -63,12 +63,12 @@ def query(sparql: str) -> Any:
 
     These queries have workers of their own, so that users' runaway queries do not hold up the pages.
     """
-    return _extension("lodlink.page_engine").terms(sparql, owner=is_owner(), edge=STORED)
+    return _extension("lodlink.page_engine").terms(sparql, owner=is_owner(), iri_map=STORED)
 
 
 def user_query(sparql: str) -> Any:
     """Answer a query that the caller wrote, as `Engine.terms` does, in public IRIs."""
-    return engine().terms(sparql, owner=is_owner(), edge=edge())
+    return engine().terms(sparql, owner=is_owner(), iri_map=iri_map())
 
 
 def _extension(name: str) -> Any:

@@ -10,7 +10,7 @@ import orjson
 
 from lodlink.core.errors import LodlinkError
 from lodlink.core.settings import Settings
-from lodlink.kb.sparql.engine import public_edge
+from lodlink.kb.sparql.engine import configured_iri_map
 from lodlink.server.auth.access import OWNER_KEY
 from lodlink.server.http.negotiation import CONTENT_TYPES, NEGOTIATED_KEY, accepted
 from lodlink.server.http.origins import OriginPolicy
@@ -37,7 +37,7 @@ class Gateway:
     def __init__(self, application: WSGIApplication, settings: Settings, *, is_on_loopback: bool) -> None:
         self._application = application
         self._policy = OriginPolicy(settings, is_on_loopback=is_on_loopback)
-        self._public = urlsplit(public_edge(settings).base) if settings.base_iri else None
+        self._public = urlsplit(configured_iri_map(settings).base) if settings.base_iri else None
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         try:

@@ -13,7 +13,7 @@ from wsgiref.types import WSGIEnvironment
 
 from lodlink.core.errors import InputError, RefusedError
 from lodlink.core.settings import Settings, variable_of
-from lodlink.kb.sparql.engine import public_edge
+from lodlink.kb.sparql.engine import configured_iri_map
 from lodlink.server.http.address import BAD_HOST
 
 _ANY = "*"
@@ -43,7 +43,7 @@ class OriginPolicy:
             settings, "allowed_origins", _listed_origin, "origins such as https://app.example.org:8443"
         )
         hosts = _listed(settings, "allowed_hosts", _host_of, "host names such as kb.example.org")
-        public = _origin_of_address(public_edge(settings).base)
+        public = _origin_of_address(configured_iri_map(settings).base)
         # A base IRI on another host says that a proxy publishes the server to everyone.
         is_published = not is_on_loopback or (public is not None and not public.host.is_loopback)
 

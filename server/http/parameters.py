@@ -11,12 +11,12 @@ from werkzeug import Request
 from lodlink.core.caller import current_caller
 from lodlink.core.errors import InputError, LimitError, RefusedError
 from lodlink.core.settings import Settings, variable_of
-from lodlink.documents.readers.records import decode, split_list
+from lodlink.documents.records import decode, split_list
 from lodlink.server.http import context
 from lodlink.server.http.negotiation import FORM, MULTIPART
 
 if TYPE_CHECKING:
-    from lodlink.documents.posts.download import Page
+    from lodlink.documents.expansion.download import Page
 
 _KEY = "lodlink.parameters"
 _COPIES_OF_A_PAGE = 3
@@ -95,7 +95,7 @@ def page_at(url: str, settings: Settings) -> "Page":
         raise RefusedError(
             f"This server fetches no pages. Send the text, or set {variable_of('fetch_pages')}=1."
         )
-    from lodlink.documents.posts.download import download
+    from lodlink.documents.expansion.download import download
 
     current_caller.get().reserve(_COPIES_OF_A_PAGE * settings.max_page_bytes)
     page = download(url, settings)

@@ -1,1 +1,1 @@
-"""Dereferencing: what the caller may know about an IRI, and where it is published."""
+"""Linked Data: what the caller may know about an IRI, and at which address it is published."""

@@ -62,7 +62,7 @@ def minted_spellings(kind: str, path: str) -> Iterator[str]:
 def given_spellings(iri: str) -> Iterator[str]:
     """Yield the stored IRIs that a parameter may mean. A space in it may have been an unescaped plus sign."""
     iri = iri.strip("<>").replace(" ", "+")
-    yield from (context.edge().stored(iri), expand(iri), respell(expand(iri)))
+    yield from (context.iri_map().stored(iri), expand(iri), respell(expand(iri)))
 
 
 def address(iri: str, format: str = "html", **parameters: Any) -> str:
@@ -79,7 +79,7 @@ def address(iri: str, format: str = "html", **parameters: Any) -> str:
         elif iri in (ONTOLOGY.value, VOID.value):
             path = iri.removeprefix(BASE)
         else:
-            path, parameters = "describe", {"iri": context.edge().public(iri), **parameters}
+            path, parameters = "describe", {"iri": context.iri_map().public(iri), **parameters}
     given = {name: value for name, value in parameters.items() if value is not None}
     query = "?" + urlencode(given, safe=":/") if given else ""
     return f"{request.script_root}/{quote(path, safe=_SAFE_IN_PATH)}{query}"

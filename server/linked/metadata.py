@@ -95,14 +95,17 @@ def _sources() -> Iterator[Triple]:
 
 
 def _graph(node: NamedNode) -> Iterator[Triple]:
-    edge = context.edge()
+    iri_map = context.iri_map()
     return _about(
         node,
         ("rdf:type", term("sd:NamedGraph")),
         ("rdf:type", term("void:Dataset")),
         ("sd:name", node),
         ("dct:title", _GRAPH_TITLES.get(node) or local_name(node.value)),
-        ("void:dataDump", NamedNode(f"{edge.base}store?{urlencode({'graph': edge.public(node.value)})}")),
+        (
+            "void:dataDump",
+            NamedNode(f"{iri_map.base}store?{urlencode({'graph': iri_map.public(node.value)})}"),
+        ),
     )
 
 

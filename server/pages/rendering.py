@@ -103,7 +103,7 @@ def _helpers() -> dict[str, Any]:
 
 @blueprint.app_template_filter()
 def public(iri: str) -> str:
-    return context.edge().public(iri)
+    return context.iri_map().public(iri)
 
 
 @blueprint.app_template_filter()

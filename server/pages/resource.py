@@ -158,7 +158,7 @@ def _value(view: View, value: Any) -> Value:
     if isinstance(value, BlankNode):
         return Value(f"Unnamed node {value.value[:6]}", f"#{_fragment(value)}")
     if not isinstance(value, Literal):
-        return Value(context.edge().public_terms(str(value).encode()).decode())
+        return Value(context.iri_map().public_terms(str(value).encode()).decode())
     text = value.value if len(value.value) <= _SHOWN_CHARS else value.value[:_SHOWN_CHARS] + " …"
     is_plain = value.datatype in (term("xsd:string"), term("xsd:integer"), term("xsd:double"))
     note = value.language or ("" if is_plain else in_words(value.datatype.value))
@@ -168,7 +168,7 @@ def _value(view: View, value: Any) -> Value:
 def _listing_address(description: Description, group: Group, page: int | None = None) -> str:
     return addresses.address(
         description.node.value,
-        property=abbreviate(group.predicate.value) or context.edge().public(group.predicate.value),
+        property=abbreviate(group.predicate.value) or context.iri_map().public(group.predicate.value),
         direction="in" if group.is_incoming else None,
         page=page,
         redirect=request.args.get("redirect"),

@@ -59,7 +59,7 @@ def annotate() -> Response:
 
 @blueprint.get("/query")
 def query() -> Response:
-    prefixes = context.edge().prefixes
+    prefixes = context.iri_map().prefixes
     shown = [example._replace(sparql=_with_prefixes(example.sparql, prefixes)) for example in examples()]
     # The editor measures text by setting styles on its own elements.
     return render("query.html", {"style-src": "'self' 'unsafe-inline'"}, examples=shown, prefixes=prefixes)
@@ -87,8 +87,8 @@ def summaries() -> Response:
     iris = request.values.getlist("iri")
     if len(iris) > MOST_SUMMARIES:
         raise LimitError(f"A request may ask for {MOST_SUMMARIES} summaries.")
-    view, edge = current_view(), context.edge()
-    nodes = filter(None, (node_of(edge.stored(iri)) for iri in iris))
+    view, iri_map = current_view(), context.iri_map()
+    nodes = filter(None, (node_of(iri_map.stored(iri)) for iri in iris))
     return jsonify(entities=[_entity_json(view.summary(node)) for node in nodes])
 
 
@@ -124,7 +124,7 @@ def _entities(view: View, text: str, limit: int) -> list[Summary]:
 
 def _entity_json(entity: Summary) -> dict[str, Any]:
     return {
-        "iri": context.edge().public(entity.iri),
+        "iri": context.iri_map().public(entity.iri),
         "label": entity.label,
         "description": entity.description,
         "class": entity.class_name,
@@ -134,5 +134,5 @@ def _entity_json(entity: Summary) -> dict[str, Any]:
 
 
 def _word_json(word: Assessment) -> dict[str, Any]:
-    public = context.edge().public
+    public = context.iri_map().public
     return word._asdict() | {"entry": public(word.entry), "lexicon": public(word.lexicon)}

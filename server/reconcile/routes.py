@@ -54,7 +54,7 @@ def suggest(kind: str) -> Response:
         entities = map(view.summary, _completions(view, prefix, shown.stop)[shown])
         return _json({"result": [_entity(entity, "notable") for entity in entities]})
     find = vocabulary.suggest_types if kind == "type" else vocabulary.suggest_properties
-    public = context.edge().public
+    public = context.iri_map().public
     return _json(
         {"result": [term_json(iri) | {"description": public(iri)} for iri in find(view, prefix)[shown]]}
     )

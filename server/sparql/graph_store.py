@@ -20,22 +20,22 @@ _METHODS = ["GET", "PUT", "POST", "DELETE"]
 @blueprint.route("/store/<path:path>", methods=_METHODS)
 def graph(path: str | None = None) -> Response:
     """Read, replace, extend or delete the graph at this address, or that of `?graph=` or `?default`."""
-    engine, edge = context.engine(), context.edge()
+    engine, iri_map = context.engine(), context.iri_map()
     names = _names(path)
     if request.method == "POST" and not names:
-        names = [f"{edge.base}store/{uuid4().hex}"]
+        names = [f"{iri_map.base}store/{uuid4().hex}"]
     if len(names) != 1:
         raise InputError("Name one graph: /store?default, /store?graph=IRI or /store/NAME.")
     (name,) = names
     if request.method in ("GET", "HEAD"):
         format = negotiate(RDF_FORMATS, request.args.get("format"))
-        return reply(engine.read_graph(name, format, owner=context.is_owner(), edge=edge), format)
+        return reply(engine.read_graph(name, format, owner=context.is_owner(), iri_map=iri_map), format)
     context.require_owner()
     if request.method == "DELETE":
-        engine.delete_graph(name, edge=edge)
-    elif engine.write_graph(name, _uploads(), replace=request.method == "PUT", edge=edge):
-        is_ours = name is not None and name.startswith(edge.base + "store/")
-        location = name if is_ours else f"{edge.base}store?graph={quote(name or '', safe='')}"
+        engine.delete_graph(name, iri_map=iri_map)
+    elif engine.write_graph(name, _uploads(), replace=request.method == "PUT", iri_map=iri_map):
+        is_ours = name is not None and name.startswith(iri_map.base + "store/")
+        location = name if is_ours else f"{iri_map.base}store?graph={quote(name or '', safe='')}"
         return Response(status=201, headers={"Location": location or ""})
     return Response(status=204)
 

@@ -12,7 +12,7 @@ from lodlink.kb.sparql.engine import Engine
 from lodlink.kb.sparql.results import write_graph
 from lodlink.ontology.vocab import BASE, SD
 from lodlink.server.auth import access
-from lodlink.server.http.address import edge_of
+from lodlink.server.http.address import iri_map_of
 from lodlink.server.http.bodies import Request
 from lodlink.server.http.negotiation import (
     FORM,
@@ -67,7 +67,7 @@ def _query(request: Request, parameters: Parameters, engine: Engine) -> Response
         parameters["query"][0],
         list(offer_of),
         owner=access.is_owner(request, engine.kb.folder),
-        edge=edge_of(request.environ, engine.settings),
+        iri_map=iri_map_of(request.environ, engine.settings),
         graphs=(parameters.get("default-graph-uri", []), parameters.get("named-graph-uri", [])),
     )
     return reply(data, offer_of.get(format, format))
@@ -78,14 +78,16 @@ def _update(request: Request, parameters: Parameters, engine: Engine) -> Respons
         raise InputError("An update must be sent by POST.")
     access.require_owner(request, engine.kb.folder)
     graphs = parameters.get("using-graph-uri", []), parameters.get("using-named-graph-uri", [])
-    engine.update(parameters["update"][0], edge=edge_of(request.environ, engine.settings), graphs=graphs)
+    engine.update(
+        parameters["update"][0], iri_map=iri_map_of(request.environ, engine.settings), graphs=graphs
+    )
     return Response(status=204)
 
 
 def _description(request: Request, parameters: Parameters, settings: Settings) -> Response:
     format = negotiate(RDF_FORMATS, parameters.get("format", [""])[0], request.environ)
     triples = parse(_DESCRIPTION, RdfFormat.TURTLE, base_iri=BASE)
-    return reply(write_graph(triples, format, edge_of(request.environ, settings), settings), format)
+    return reply(write_graph(triples, format, iri_map_of(request.environ, settings), settings), format)
 
 
 def _read_parameters(request: Request, engine: Engine) -> Parameters:

@@ -4,7 +4,7 @@ from typing import Any
 
 from lodlink.core.document import Candidate, Document, Mention
 from lodlink.core.markup import escape
-from lodlink.documents.writers.writer import require_xml_text
+from lodlink.documents.output import require_xml_text
 from lodlink.ontology.iri import split_resource
 from lodlink.ontology.vocab import DBR
 from lodlink.server.spotlight.request import Filters

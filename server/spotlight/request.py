@@ -9,9 +9,9 @@ from pyoxigraph import NamedNode
 
 from lodlink.core.document import Candidate, Document, Mention
 from lodlink.core.errors import InputError
+from lodlink.documents.offsets import from_utf16
 from lodlink.documents.readers.gate import parse_xml
-from lodlink.documents.readers.offsets import from_utf16
-from lodlink.documents.readers.records import given_mentions, split_list
+from lodlink.documents.records import given_mentions, split_list
 from lodlink.server.http import context
 from lodlink.server.http.parameters import page_at, parameters
 from lodlink.server.spotlight.types import type_key, type_keys
@@ -81,7 +81,7 @@ def read_document(has_spans: bool) -> tuple[Document, bool]:
         raise InputError(f"spotter must be Default or {_XML_SPOTTER}, not {spotter[:40]!r}.")
     text, url = given("text"), given("url")
     if not text and url:
-        from lodlink.documents.posts.pages import page_text
+        from lodlink.documents.expansion.pages import page_text
 
         return Document(page_text(page_at(url, context.service().settings)), url=url), False
     if not text:

@@ -5,8 +5,8 @@ from flask import Blueprint, Response, request
 
 from lodlink.core.caller import current_caller
 from lodlink.core.document import Candidate, Document, Mention
+from lodlink.documents.output import WriteOptions
 from lodlink.documents.writers.formats import write_documents
-from lodlink.documents.writers.writer import WriteOptions
 from lodlink.linker.options import LinkOptions
 from lodlink.server.annotation.memory import MEMORY_PER_CHAR, memory_for
 from lodlink.server.http import context

@@ -4,7 +4,7 @@ import pytest
 
 from lodlink.core.document import Candidate, Document, Mention, Opinion, OpinionWord
 from lodlink.documents.readers.files import read_stream
-from lodlink.documents.readers.records import ReadOptions
+from lodlink.documents.records import ReadOptions
 from lodlink.ontology.vocab import DBO, DBR
 
 

@@ -1,5 +1,5 @@
 from lodlink.documents.readers.files import list_files, read_file
-from lodlink.documents.readers.records import ReadOptions
+from lodlink.documents.records import ReadOptions
 
 
 def read_documents(*paths, options=ReadOptions()):  # noqa: B008

@@ -9,7 +9,7 @@ from pyoxigraph import RdfFormat, parse
 
 from lodlink.core.document import Document
 from lodlink.core.errors import NotAcceptableError
-from lodlink.documents.posts.expansion import expand
+from lodlink.documents.expansion.files import expand
 from lodlink.documents.writers.formats import OUTPUT_FORMATS, write_documents
 from tests.documents.posts import samples
 from tests.documents.test_reading import GATE

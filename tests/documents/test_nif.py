@@ -9,8 +9,8 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Store, parse
 
 from lodlink.core.document import Document, Mention
 from lodlink.core.errors import InputError, NotAcceptableError
+from lodlink.documents.output import URI_SCHEMES, WriteOptions
 from lodlink.documents.writers.formats import write_documents
-from lodlink.documents.writers.writer import URI_SCHEMES, WriteOptions
 from lodlink.ontology.vocab import DBO, DBR, ITSRDF, MARL, NIF, XSD
 from tests.documents.documents import read_documents
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lodlink.core.errors import InputError
-from lodlink.documents.posts.expansion import read_hashtags, read_profiles
+from lodlink.documents.expansion.files import read_hashtags, read_profiles
 
 TEXTS = ['"Great game by Arsenal', "Chelsea were dreadful", 'Merkel is 5 foot 5"', '"Lisbon" is lovely']
 LAYOUTS = [

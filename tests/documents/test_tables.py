@@ -4,8 +4,8 @@ import io
 import pytest
 
 from lodlink.core.errors import InputError
+from lodlink.documents.output import WriteOptions
 from lodlink.documents.writers.formats import write_documents
-from lodlink.documents.writers.writer import WriteOptions
 from lodlink.ontology.vocab import DBO, DBR
 
 

@@ -8,9 +8,9 @@ from pyoxigraph import RdfFormat, parse
 from lodlink.core.document import Document, Mention
 from lodlink.core.errors import LimitError, NotAcceptableError
 from lodlink.documents.identity import with_distinct_ids
-from lodlink.documents.readers.records import Record
+from lodlink.documents.output import WriteOptions
+from lodlink.documents.records import Record
 from lodlink.documents.writers.formats import write_documents
-from lodlink.documents.writers.writer import WriteOptions
 from lodlink.ontology.vocab import DBO, DBR
 
 AWKWARD = 'Paris\x0b"Rome" & <Bonn>\r\n'

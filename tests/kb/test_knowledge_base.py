@@ -10,11 +10,11 @@ import pytest
 from pyoxigraph import RdfFormat
 
 from lodlink.core.errors import StorageError
-from lodlink.kb.loading.load import load
 from lodlink.kb.loading.sources import drop
 from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.compaction import MAX_SMALL_TABLES
 from lodlink.kb.store.knowledge_base import KnowledgeBase
+from tests.kb.loading import load_alone as load
 from tests.kb.stores import EX, content, fact, names
 
 
@@ -108,9 +108,9 @@ def test_many_small_writes_leave_few_files(loaded):
 
 
 def test_a_later_format_is_refused_and_left_alone(loaded, write):
-    (loaded.folder / "lodlink.json").write_text(json.dumps({"format": 2, "generation": 7}))
+    (loaded.folder / "lodlink.json").write_text(json.dumps({"format": 3, "generation": 7}))
     for action in (loaded.current, lambda: load(loaded, [write("b.nt", fact("b"))])):
-        with pytest.raises(StorageError, match=r"format 2.*upgrade"):
+        with pytest.raises(StorageError, match=r"format 3.*upgrade"):
             action()
     assert on_disk(loaded) == ["1"]
 
@@ -129,7 +129,7 @@ from lodlink.kb.starter.building import Starter
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.kb.loading.load import load
 derive = (lambda draft: os.kill(os.getpid(), signal.SIGKILL)) if sys.argv[3] == "kill" else None
-load(KnowledgeBase(sys.argv[1], Starter(), derive), [sys.argv[2]])
+load(KnowledgeBase(sys.argv[1], Starter(), derive), [sys.argv[2]], starter=False)
 """
 
 

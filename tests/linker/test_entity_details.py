@@ -7,7 +7,7 @@ import json
 import pytest
 
 from lodlink import Document, LinkOptions, Mention, write_documents
-from lodlink.documents.writers.writer import WriteOptions
+from lodlink.documents.output import WriteOptions
 from lodlink.linker.index import compile as compiling
 from lodlink.linker.index.reader import Index
 from lodlink.ontology.vocab import DBR, PREFIXES

@@ -7,7 +7,7 @@ import pytest
 from pyoxigraph import RdfFormat, parse
 
 from lodlink.core.settings import Settings
-from lodlink.documents.posts.download import download
+from lodlink.documents.expansion.download import download
 from lodlink.kb.store.owner_token import make_token
 from lodlink.ontology.vocab import DBR, ITSRDF, MARL, NIF, RDFS, XSD
 from lodlink.server.app import create_app
@@ -262,7 +262,7 @@ def test_pages_are_fetched_only_if_allowed_and_never_from_private_addresses(clie
 
 
 def test_a_fetched_page_past_the_limit_is_refused_not_cut(monkeypatch):
-    monkeypatch.setattr("lodlink.documents.posts.download.download", partial(download, is_allowed=is_own))
+    monkeypatch.setattr("lodlink.documents.expansion.download.download", partial(download, is_allowed=is_own))
     with running_site() as site:
         reply = client_with(fetch_pages=True).post("/rest/annotate", data={"url": f"{site.url}/endless"})
     assert (reply.status_code, "LODLINK_MAX_PAGE_BYTES" in reply.text) == (413, True)

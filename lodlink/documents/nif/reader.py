@@ -22,8 +22,8 @@ from lodlink.documents.nif.spool import (
     grouped,
     spool_of,
 )
-from lodlink.documents.readers.offsets import from_utf16
-from lodlink.documents.readers.records import ReadOptions, Record, given_mentions, language_code
+from lodlink.documents.offsets import from_utf16
+from lodlink.documents.records import ReadOptions, Record, given_mentions, language_code
 from lodlink.ontology.iri import NIL_NAMESPACE, mint, split_resource
 from lodlink.ontology.vocab import DCT, ITSRDF, NIF, OWL, RDF
 

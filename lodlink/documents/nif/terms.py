@@ -12,9 +12,9 @@ import orjson
 
 from lodlink.core.document import Document
 from lodlink.core.errors import LimitError
-from lodlink.documents.writers.writer import WriteOptions, content_hash, document_iri, document_name
-from lodlink.ontology.edge import Edge
+from lodlink.documents.output import WriteOptions, content_hash, document_iri, document_name
 from lodlink.ontology.iri import encode_segment
+from lodlink.ontology.iri_map import IriMap
 from lodlink.ontology.vocab import RDF
 
 TURTLE_PREFIXES = ("dbo", "dct", "itsrdf", "ll", "marl", "nif", "xsd")
@@ -34,9 +34,9 @@ def literal(text: str) -> str:
 class Terms:
     """`terms["nif:anchorOf"]` is that term, spelled for one syntax and one public base."""
 
-    def __init__(self, edge: Edge, is_turtle: bool) -> None:
-        self.edge = edge
-        self._namespaces = edge.prefixes
+    def __init__(self, iri_map: IriMap, is_turtle: bool) -> None:
+        self.iri_map = iri_map
+        self._namespaces = iri_map.prefixes
         self.prefixes = {prefix: self._namespaces[prefix] for prefix in TURTLE_PREFIXES if is_turtle}
         self.type = "a" if is_turtle else f"<{RDF}type>"
         self.shorten = lru_cache(1 << 14)(self._shorten)
@@ -50,7 +50,7 @@ class Terms:
         return self.iri(self._namespaces[prefix] + local)
 
     def iri(self, iri: str) -> str:
-        return self.shorten(f"<{self.edge.public(iri)}>")
+        return self.shorten(f"<{self.iri_map.public(iri)}>")
 
     def _shorten(self, term: str) -> str:
         for prefix, namespace in self.prefixes.items():
@@ -86,12 +86,12 @@ class Terms:
 class Names:
     """The IRIs of one document's nodes."""
 
-    def __init__(self, document: Document, options: WriteOptions, edge: Edge, context: str = "") -> None:
+    def __init__(self, document: Document, options: WriteOptions, iri_map: IriMap, context: str = "") -> None:
         self.scheme = options.uri_scheme
         if context.startswith("<"):
             self._follow(context[1:-1])
         elif options.prefix is None:
-            self.prefix = f"{edge.public(document_iri(document))}#"
+            self.prefix = f"{iri_map.public(document_iri(document))}#"
         elif options.single:
             self.prefix = options.prefix
         else:

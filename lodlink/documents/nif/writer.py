@@ -8,9 +8,9 @@ import xxhash
 from lodlink.core.document import NEUTRAL_BELOW, Candidate, Document, Mention, Opinion
 from lodlink.documents.nif.reader import NifOrigin
 from lodlink.documents.nif.terms import Names, Terms, literal
-from lodlink.documents.writers.writer import URI_SCHEMES, WriteOptions, is_iri
-from lodlink.ontology.edge import Edge
+from lodlink.documents.output import URI_SCHEMES, WriteOptions, is_iri
 from lodlink.ontology.iri import nil_iri
+from lodlink.ontology.iri_map import IriMap
 
 Graph = dict[str, list[str]]
 """Each subject's statements: a predicate and an object, already spelled."""
@@ -22,7 +22,7 @@ class NifWriter:
     def __init__(self, options: WriteOptions, is_turtle: bool) -> None:
         self._options = options
         self._is_turtle = is_turtle
-        self.terms = terms = Terms(Edge(options.base), is_turtle)
+        self.terms = terms = Terms(IriMap(options.base), is_turtle)
         # Spelled once, because each is written for every mention.
         self._anchor_of, self._begin, self._end = (
             terms["nif:anchorOf"],
@@ -53,7 +53,7 @@ class NifWriter:
     def graph(self, document: Document) -> Graph:
         """Return the input's own triples, with what we have to say added. The context comes first."""
         origin = document.origin if isinstance(document.origin, NifOrigin) else _NO_ORIGIN
-        names = Names(document, self._options, self.terms.edge, origin.context)
+        names = Names(document, self._options, self.terms.iri_map, origin.context)
         context = origin.context or names.span(0, len(document.text))
         graph: Graph = {context: []}
         for node, given in origin.nodes.items():
@@ -124,7 +124,7 @@ class NifWriter:
         ]
         entity = None
         if mention.is_decided:
-            entity = f"<{self.terms.edge.public(mention.iri) if mention.iri else nil_iri(mention.text)}>"
+            entity = f"<{self.terms.iri_map.public(mention.iri) if mention.iri else nil_iri(mention.text)}>"
             statements += (
                 f"{self._identity} {entity}",
                 f'{self._confidence} "{mention.confidence:.4f}"^^{self._double}',
@@ -147,9 +147,9 @@ class NifWriter:
         graph[node].append(f"{terms['nif:annotationUnit']} {unit}")
         graph[unit] = [
             f"{terms.type} {terms['nif:AnnotationUnit']}",
-            f"{self._identity} <{terms.edge.public(candidate.iri)}>",
+            f"{self._identity} <{terms.iri_map.public(candidate.iri)}>",
             f'{terms["nif:confidence"]} "{candidate.confidence:.4f}"^^{terms["xsd:decimal"]}',
-            f"{terms['nif:provenance']} <{terms.edge.base}>",
+            f"{terms['nif:provenance']} <{terms.iri_map.base}>",
             *self._classes(candidate.types),
         ]
 

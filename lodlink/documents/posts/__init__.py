@@ -1,1 +1,1 @@
-"""Social posts: the platforms' JSON, and the expansions that widen a post's context."""
+"""Reading the JSON of social platforms as documents."""

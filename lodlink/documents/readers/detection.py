@@ -6,7 +6,7 @@ from pathlib import PurePath
 from lodlink.core.files import COMPRESSED
 from lodlink.core.tables import find_header
 from lodlink.documents.readers import unsupported
-from lodlink.documents.readers.records import TEXT_NAMES
+from lodlink.documents.records import TEXT_NAMES
 
 HEAD_BYTES = 1 << 16
 

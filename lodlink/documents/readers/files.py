@@ -33,9 +33,9 @@ from lodlink.documents.readers.gate import read_gate
 from lodlink.documents.readers.html import read_html
 from lodlink.documents.readers.json import read_json, read_json_lines
 from lodlink.documents.readers.json_items import split_json
-from lodlink.documents.readers.records import ReadOptions, Record
 from lodlink.documents.readers.table import read_table
 from lodlink.documents.readers.text import read_lines, read_text
+from lodlink.documents.records import ReadOptions, Record
 
 STANDARD_INPUT = "-"
 

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError
-from lodlink.documents.readers.records import ReadOptions, Record, given_mentions, language_code
 from lodlink.documents.readers.text import read_whole
+from lodlink.documents.records import ReadOptions, Record, given_mentions, language_code
 
 
 def parse_xml(data: bytes | str) -> Element:

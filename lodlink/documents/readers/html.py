@@ -8,8 +8,8 @@ from typing import BinaryIO
 from lodlink.core.document import Document
 from lodlink.core.errors import LimitError
 from lodlink.documents.posts.post import joined
-from lodlink.documents.readers.records import ReadOptions, Record, decode
 from lodlink.documents.readers.text import read_whole
+from lodlink.documents.records import ReadOptions, Record, decode
 
 MOST_TAGS = 100_000
 MOST_DEPTH = 200

@@ -11,7 +11,8 @@ from lodlink.core.errors import InputError, LimitError, LodlinkError
 from lodlink.documents.posts.long_posts import LongPosts
 from lodlink.documents.posts.platforms import page_items, read_posts
 from lodlink.documents.readers.json_items import split_json
-from lodlink.documents.readers.records import (
+from lodlink.documents.readers.text import numbered_lines
+from lodlink.documents.records import (
     TEXT_NAMES,
     Fields,
     ReadOptions,
@@ -21,7 +22,6 @@ from lodlink.documents.readers.records import (
     language_code,
     too_large,
 )
-from lodlink.documents.readers.text import numbered_lines
 
 _EXPANSION_KINDS = get_args(get_type_hints(Expansion)["kind"])
 _KEYS = frozenset(("id", "language", "date", "url", "mentions", "expansions", "opinion"))

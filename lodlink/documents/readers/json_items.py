@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from lodlink.core.errors import InputError, LimitError
-from lodlink.documents.readers.records import ReadOptions, too_large
+from lodlink.documents.records import ReadOptions, too_large
 
 _CHUNK_CHARS = 1 << 16
 _LONGEST_TOKEN = 20

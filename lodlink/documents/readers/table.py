@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple, TextIO
 from lodlink.core import tables
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError, LimitError, LodlinkError
-from lodlink.documents.readers.records import (
+from lodlink.documents.records import (
     TEXT_NAMES,
     Fields,
     ReadOptions,

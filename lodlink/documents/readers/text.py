@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from lodlink.core.document import Document
 from lodlink.core.errors import LodlinkError
-from lodlink.documents.readers.records import ReadOptions, Record, decode, too_large
+from lodlink.documents.records import ReadOptions, Record, decode, too_large
 
 
 def read_whole(stream: BinaryIO, options: ReadOptions) -> bytes:

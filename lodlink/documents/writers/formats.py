@@ -8,12 +8,12 @@ from typing import NamedTuple
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError
 from lodlink.documents.identity import with_distinct_ids
-from lodlink.documents.readers.records import Record
+from lodlink.documents.output import WriteOptions, Writer
+from lodlink.documents.records import Record
 from lodlink.documents.writers import rdf as rdf_writers
 from lodlink.documents.writers.html import html_writer
 from lodlink.documents.writers.json import json_lines_writer, json_writer
 from lodlink.documents.writers.table import columns_of, table_writer
-from lodlink.documents.writers.writer import WriteOptions, Writer
 
 
 class OutputFormat(NamedTuple):

@@ -2,7 +2,7 @@
 
 from lodlink.core.document import Document
 from lodlink.core.markup import escape
-from lodlink.documents.writers.writer import WriteOptions, Writer
+from lodlink.documents.output import WriteOptions, Writer
 
 _HEAD = (
     b'<!DOCTYPE html><html><head><meta charset="utf-8">'

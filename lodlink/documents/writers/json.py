@@ -5,8 +5,8 @@ from typing import Any
 import orjson
 
 from lodlink.core.document import Candidate, Document, Mention, Opinion
-from lodlink.documents.readers.records import Fields
-from lodlink.documents.writers.writer import WriteOptions, Writer
+from lodlink.documents.output import WriteOptions, Writer
+from lodlink.documents.records import Fields
 
 _OWN_KEYS = frozenset(("id", "language", "date", "url", "text", "mentions", "opinion"))
 _COLUMNS_READ = frozenset(("id", "language", "date", "url"))

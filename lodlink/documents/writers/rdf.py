@@ -9,7 +9,7 @@ from lodlink.core.errors import NotAcceptableError
 from lodlink.documents.nif.reader import NifOrigin
 from lodlink.documents.nif.terms import TURTLE_PREFIXES
 from lodlink.documents.nif.writer import NifWriter
-from lodlink.documents.writers.writer import WriteOptions, Writer, require_xml_text
+from lodlink.documents.output import WriteOptions, Writer, require_xml_text
 
 
 def turtle_writer(options: WriteOptions) -> Writer:
@@ -33,7 +33,7 @@ def jsonld_writer(options: WriteOptions) -> Writer:
 
 def rdfxml_writer(options: WriteOptions) -> Writer:
     nif = NifWriter(options, False)
-    namespaces = nif.terms.edge.prefixes
+    namespaces = nif.terms.iri_map.prefixes
     prefixes = {prefix: namespaces[prefix] for prefix in TURTLE_PREFIXES}
     head, line_break, closing = _convert("", RdfFormat.RDF_XML, prefixes).rpartition(b"\n")
     tail = line_break + closing

@@ -8,8 +8,8 @@ import orjson
 from lodlink.core.document import Document, Mention, Opinion
 from lodlink.core.errors import LimitError
 from lodlink.core.spreadsheet import csv_lines
-from lodlink.documents.readers.records import Fields
-from lodlink.documents.writers.writer import WriteOptions, Writer
+from lodlink.documents.output import WriteOptions, Writer
+from lodlink.documents.records import Fields
 
 _DOCUMENT_COLUMNS = (
     "text_language",

@@ -2,7 +2,7 @@ import pytest
 
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError
-from lodlink.documents.posts.expansion import expand, read_hashtags, read_profiles
+from lodlink.documents.expansion.files import expand, read_hashtags, read_profiles
 from lodlink.documents.posts.platforms import read_posts
 from tests.documents.posts import samples
 

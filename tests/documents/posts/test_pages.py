@@ -10,8 +10,8 @@ import pytest
 from lodlink.core.document import Document
 from lodlink.core.errors import RefusedError, RemoteError
 from lodlink.core.settings import Settings
-from lodlink.documents.posts.download import download, is_public
-from lodlink.documents.posts.pages import PageExpander
+from lodlink.documents.expansion.download import download, is_public
+from lodlink.documents.expansion.pages import PageExpander
 
 ARTICLE = (
     "<html><head><title>Swap deal</title><script>hidden()</script></head><body><nav><a href=/>Menu</a></nav>"

@@ -66,12 +66,12 @@ def test_string_functions_see_the_public_iri(engine):
 
 def test_the_rest_of_the_public_host_is_the_owners(engine):
     engine.update(f"INSERT DATA {{ <{PUBLIC}people/ada> a ll:Thing }}")
-    rows = engine.values("SELECT * { ?who a ?class }", owner=True, edge=STORED)
+    rows = engine.values("SELECT * { ?who a ?class }", owner=True, iri_map=STORED)
     assert rows == [{"who": PUBLIC + "people/ada", "class": BASE + "ontology#Thing"}]
 
 
 @given(AWKWARD_TEXT)
-def test_literals_pass_the_edge_unchanged_in_every_format(engine, text):
+def test_literals_pass_the_iri_map_unchanged_in_every_format(engine, text):
     query = f"SELECT ?text ?iri {{ BIND(STR({Literal(text)}) AS ?text) BIND(ll:x AS ?iri) }}"
     for format in ("json", "xml", "tsv"):
         data = engine.query(query, [format], owner=True).data

@@ -130,4 +130,4 @@ def test_an_inserted_triple_outlives_a_source_that_gave_it_too(tmp_path):
     load(engine.kb, [tmp_path / "two.nt"])
     engine.update("INSERT { ?s ?p <urn:b> } WHERE { ?s ?p <urn:b> }")
     drop(engine.kb, ["two.nt"])
-    assert engine.values("SELECT ?s { ?s ?p ?o }", owner=True, edge=STORED) == [{"s": "urn:a"}]
+    assert engine.values("SELECT ?s { ?s ?p ?o }", owner=True, iri_map=STORED) == [{"s": "urn:a"}]

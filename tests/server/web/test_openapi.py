@@ -9,9 +9,9 @@ from openapi_spec_validator import validate
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from lodlink.documents.output import ROW_KINDS, URI_SCHEMES
 from lodlink.documents.readers.files import INPUT_FORMATS
 from lodlink.documents.writers.formats import OUTPUT_FORMATS
-from lodlink.documents.writers.writer import ROW_KINDS, URI_SCHEMES
 from lodlink.linker.options import MAX_CANDIDATES
 from lodlink.ontology.classes import COARSE_CLASSES
 from lodlink.server.annotation.options import PARAMETERS

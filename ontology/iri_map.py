@@ -26,7 +26,7 @@ _OFFSET = re.compile(
 
 
 @dataclass(frozen=True)
-class Edge:
+class IriMap:
     """One public base. Only IRIs are translated, never the text of a literal."""
 
     base: str = LOCAL_BASE
@@ -80,6 +80,6 @@ class Edge:
 
 
 @lru_cache(maxsize=64)
-def edge_at(base: str) -> Edge:
-    """Return the edge of a base, without checking a recent one again."""
-    return Edge(base)
+def iri_map_at(base: str) -> IriMap:
+    """Return the map of a base, without checking a recent one again."""
+    return IriMap(base)

@@ -10,8 +10,8 @@ from pyoxigraph import NamedNode
 
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError, NotAcceptableError
-from lodlink.ontology.edge import LOCAL_BASE
 from lodlink.ontology.iri import mint
+from lodlink.ontology.iri_map import LOCAL_BASE
 
 URI_SCHEMES = ("RFC5147String", "OffsetBasedString", "CStringInst")
 ROW_KINDS = ("document", "mention")

@@ -11,11 +11,11 @@ from lodlink.core.document import Document, Expansion
 from lodlink.core.errors import LodlinkError, RemoteError
 from lodlink.core.folders import cache_folder
 from lodlink.core.settings import Settings
-from lodlink.documents.posts.download import Page, download, is_public
-from lodlink.documents.posts.expansion import with_expansions
+from lodlink.documents.expansion.download import Page, download, is_public
+from lodlink.documents.expansion.files import with_expansions
 from lodlink.documents.posts.post import URL, Link, Post
 from lodlink.documents.readers.html import html_text
-from lodlink.documents.readers.records import text_encoding
+from lodlink.documents.records import text_encoding
 
 MOST_LINKS_OF_A_POST = 5
 MOST_PAGE_CHARS = 10_000

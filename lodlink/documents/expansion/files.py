@@ -12,8 +12,8 @@ from lodlink.core.document import Document, Expansion
 from lodlink.core.errors import InputError, LodlinkError
 from lodlink.core.files import open_binary
 from lodlink.documents.posts.post import HANDLE, HASHTAG, Post, joined, text_of_html
-from lodlink.documents.readers.records import ReadOptions
 from lodlink.documents.readers.table import read_rows
+from lodlink.documents.records import ReadOptions
 
 _TAG_KEYS = ("hashtag", "tag")
 _DEFINITION_KEYS = ("definition", "text", "description", "meaning")

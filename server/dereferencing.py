@@ -145,7 +145,7 @@ def _described(node: NamedNode, format: str) -> Response:
     view = current_view()
     description = Description(view, node, metadata.generated_triples(view, node))
     response = resource_page(description) if format == "html" else _rdf_page(description, format)
-    uri = quote(context.edge().public(node.value), safe=punctuation)
+    uri = quote(context.iri_map().public(node.value), safe=punctuation)
     response.headers.add("Link", f'<{uri}>; rel="describes"')
     return revalidated(response)
 
@@ -177,4 +177,4 @@ def _paging(address: str, links: dict[str, str]) -> Iterator[Triple]:
 
 
 def _rdf(triples: Iterable[Triple], format: str) -> Response:
-    return reply(write_graph(triples, format, context.edge(), context.service().settings), format)
+    return reply(write_graph(triples, format, context.iri_map(), context.service().settings), format)
