@@ -20,7 +20,7 @@ SAYS = NamedNode("urn:says")
 def kb(tmp_path):
     (tmp_path / "one.nt").write_text("<urn:s> <urn:p> <urn:o> .\n")
     kb = KnowledgeBase(tmp_path / "kb", Starter())
-    load(kb, [tmp_path / "one.nt"])
+    load(kb, [tmp_path / "one.nt"], starter=False)
     return kb
 
 
@@ -66,7 +66,7 @@ def test_deleting_leaves_no_triple(kb):
 def test_sources_come_and_go_without_touching_documents(kb, tmp_path):
     keep(kb, "1", "text")
     (tmp_path / "one.nt").write_text("<urn:s> <urn:p> <urn:other> .\n")
-    load(kb, [tmp_path / "one.nt"])
+    load(kb, [tmp_path / "one.nt"], starter=False)
     drop(kb, ["one.nt"])
     assert said(kb) == ["text"] * 3
 

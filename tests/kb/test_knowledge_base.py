@@ -33,7 +33,7 @@ def on_disk(kb):
     return sorted(path.name for path in (kb.folder / "generations").iterdir())
 
 
-def test_the_starter_answers_until_the_first_load(kb, write):
+def test_the_starter_answers_until_something_is_stored(kb, write):
     assert kb.is_starter and len(kb.current().store) > 0
     kb.refresh()
     assert not kb.folder.exists()

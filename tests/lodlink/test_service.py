@@ -38,7 +38,7 @@ def own(tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
     (folder / "own.ttl").write_text(OWN)
     service = Lodlink(folder / "kb")
-    service.load(folder / "own.ttl")
+    service.load(folder / "own.ttl", starter=False)
     return service
 
 
@@ -91,7 +91,7 @@ def test_transliteration_reaches_an_entity_with_only_an_english_label(tmp_path):
     )
     (tmp_path / "actor.ttl").write_text(label)
     service = Lodlink(tmp_path / "kb")
-    service.load(tmp_path / "actor.ttl")
+    service.load(tmp_path / "actor.ttl", starter=False)
     assert links(service, "Актьорът Роджър Мур пристигна вчера.") == [("Роджър Мур", "Roger_Moore")]
 
 
@@ -241,7 +241,7 @@ def test_concepts_are_linked_on_request(tmp_path):
     (tmp_path / "pairCounts").write_text(f"inflation\t{DBR}Inflation\t90\nprices\t{DBR}Price\t9\n")
     (tmp_path / "sfAndTotalCounts").write_text("inflation\t90\t400\nprices\t9\t9000\n")
     service = Lodlink(tmp_path / "kb")
-    service.load([tmp_path / "pairCounts", tmp_path / "sfAndTotalCounts"])
+    service.load([tmp_path / "pairCounts", tmp_path / "sfAndTotalCounts"], starter=False)
     assert links(service, "High prices mean inflation.") == []
     assert links(service, "High prices mean inflation.", concepts=True) == [("inflation", "Inflation")]
 

@@ -23,7 +23,7 @@ IDS = ["feb/1", "jan", "jan/1", "jan/2 & ä", "jan/3", "january/1"]
 def kb(tmp_path):
     (tmp_path / "one.nt").write_text("<urn:s> <urn:p> <urn:o> .\n")
     kb = KnowledgeBase(tmp_path / "kb", Starter())
-    load(kb, [tmp_path / "one.nt"])
+    load(kb, [tmp_path / "one.nt"], starter=False)
     iris = [mint("document", id) for id in IDS]
     storing.keep(kb, {iri: f'<{iri}> <urn:says> "text" .\n' for iri in iris})
     return kb

@@ -12,7 +12,7 @@ def engine(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sparql")
     (folder / "one.nt").write_text("<urn:s> <urn:p> <urn:o> .\n")
     kb = KnowledgeBase(folder / "kb", Starter())
-    load(kb, [folder / "one.nt"])
+    load(kb, [folder / "one.nt"], starter=False)
     engine = Engine(kb, Settings(base_iri="https://example.org/"))
     yield engine
     engine.close()

@@ -127,7 +127,7 @@ def test_a_failing_operation_undoes_those_before_it(engine):
 def test_an_inserted_triple_outlives_a_source_that_gave_it_too(tmp_path):
     (tmp_path / "two.nt").write_text("<urn:a> <urn:p> <urn:b> .\n<urn:c> <urn:p> <urn:d> .\n")
     engine = Engine(KnowledgeBase(tmp_path / "kb", Starter()), Settings())
-    load(engine.kb, [tmp_path / "two.nt"])
+    load(engine.kb, [tmp_path / "two.nt"], starter=False)
     engine.update("INSERT { ?s ?p <urn:b> } WHERE { ?s ?p <urn:b> }")
     drop(engine.kb, ["two.nt"])
     assert engine.values("SELECT ?s { ?s ?p ?o }", owner=True, iri_map=STORED) == [{"s": "urn:a"}]

@@ -17,7 +17,7 @@ def new_kb(tmp_path_factory):
     def make():
         folder = tmp_path_factory.mktemp("served")
         (folder / "entities.ttl").write_text(ENTITIES)
-        Lodlink(folder / "kb").load([folder / "entities.ttl"])
+        Lodlink(folder / "kb").load([folder / "entities.ttl"], starter=False)
         return folder / "kb"
 
     return make
