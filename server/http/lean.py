@@ -31,7 +31,7 @@ class LeanRequest(flask.Request):
         return _parsed_type(self.environ.get("CONTENT_TYPE", ""))[1].copy()
 
     @cached_property
-    def blueprints(self) -> list[str]:  # type: ignore[override]
+    def blueprints(self) -> list[str]:
         return super().blueprints
 
 

@@ -1,6 +1,7 @@
 """`/sparql`, as a Flask view and as a short cut past Flask."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Blueprint, Flask, Response
@@ -33,7 +34,7 @@ class ShortCut:
         has_operation = method == "POST" or (method == "GET" and environ.get("QUERY_STRING"))
         if environ["PATH_INFO"] != "/sparql" or not has_operation:
             return self._routed(environ, start_response)
-        with Request(environ, populate_request=False) as request:
+        with closing(Request(environ, populate_request=False)) as request:
             request.max_content_length = self._engine.settings.max_body_bytes
             try:
                 response = respond(request, self._engine)
