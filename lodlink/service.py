@@ -136,14 +136,15 @@ class Lodlink:
         collection: str | None = None,
         replace: bool = False,
     ) -> list[str]:
-        """Store annotated documents, privately, and return their IRIs.
+        """Store annotated documents, privately, and return their public IRIs.
 
         `collection` keeps them under `collection/ID`. Another text under a kept id raises `ConflictError`
         before anything is stored, unless `replace` is true.
         """
         from lodlink.keeping import keep
 
-        return keep(self, [documents] if isinstance(documents, Document) else documents, collection, replace)
+        iris = keep(self, [documents] if isinstance(documents, Document) else documents, collection, replace)
+        return list(map(self._engine.iri_map.public, iris))
 
     def documents(self, *, collection: str | None = None) -> Iterator[managing.KeptDocument]:
         """List the kept documents, private ones too, with their public IRIs."""

@@ -67,7 +67,8 @@ def test_load_info_export_and_drop(service, tmp_path):
 
 
 def test_documents_are_kept_listed_published_and_deleted(service):
-    service.keep([Document("Paris", id="a"), Document("Berlin", id="b")], collection="trip")
+    iris = service.keep([Document("Paris", id="a"), Document("Berlin", id="b")], collection="trip")
+    assert iris == [each.iri for each in service.documents()]
     assert service.publish("trip/a") == 1
     assert [(each.id, each.published) for each in service.documents()] == [
         ("trip/a", True),
