@@ -35,7 +35,7 @@ class Settings:
     )
     work_memory_bytes: int = _setting(1024 * MIB, "Memory for the requests in progress in one server process")
     max_waiting_requests: int = _setting(64, "Most requests of like size that wait for that memory")
-    request_wait_limit_s: float = _setting(60.0, "Longest wait for that memory")
+    request_wait_limit_s: float = _setting(90.0, "Longest wait for that memory")
     max_query_bytes: int = _setting(MIB, "Largest request to /sparql without the token")
     query_time_limit_s: float = _setting(30.0, "Longest run of a SPARQL query or update")
     query_memory_limit_bytes: int = _setting(2048 * MIB, "Most memory for one query")

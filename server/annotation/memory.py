@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from lodlink.core.document import Document
 
-MEMORY_PER_CHAR = 150
-"""To read a text, link it and write the reply. News takes about half of this."""
+MEMORY_PER_CHAR = 330
+"""To read a text, link it and write the reply. News takes under half of this, and pure names 500."""
 
 _CHARS_PER_MENTION = 8
 # A reply is held as pieces, as one string and as bytes.

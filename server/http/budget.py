@@ -1,5 +1,6 @@
 """The memory that the requests of one server process may use at once."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable
@@ -12,8 +13,9 @@ from lodlink.core.settings import MIB, Settings
 
 # Less than the thread that serves a request takes. The number of threads limits both.
 _UNCOUNTED_BYTES = 1 << 16
-_SMALL_BYTES = 4 * MIB
+_SMALL_BYTES = 8 * MIB
 _MEDIUM_BYTES = 48 * MIB
+_WORTH_COLLECTING_BYTES = 256 * MIB
 _CHECK_EVERY_S = 0.1
 
 
@@ -103,6 +105,9 @@ class Client(Caller):
 
     def release(self) -> None:
         """End the reservation, once the request's work is done."""
+        if self._reserved > _WORTH_COLLECTING_BYTES:
+            # An error's traceback holds the work that failed, in a cycle.
+            gc.collect()
         if self._reserved > _MEDIUM_BYTES:
             release_memory()
         self._give_back()
