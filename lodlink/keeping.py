@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Protocol
 
 from lodlink.core.document import Document
-from lodlink.core.errors import ConflictError, InputError
+from lodlink.core.errors import ConflictError
 from lodlink.core.spooling import spooled
 from lodlink.documents.identity import with_distinct_ids
 from lodlink.documents.nif.reader import NifOrigin
@@ -13,6 +13,7 @@ from lodlink.documents.nif.writer import NifWriter
 from lodlink.documents.output import WriteOptions, document_iri, document_name
 from lodlink.documents.records import Record
 from lodlink.kb.kept import storing
+from lodlink.kb.kept.graphs import collection_prefix
 from lodlink.kb.store.knowledge_base import KnowledgeBase
 from lodlink.ontology.iri import mint
 from lodlink.ontology.vocab import BASE
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 DOCUMENTS_PER_COMMIT = 2_500
 BYTES_PER_COMMIT = 32 << 20
-_LONGEST_COLLECTION = 100
 
 _WRITER = NifWriter(WriteOptions(base=BASE), is_turtle=False)
 
@@ -63,20 +63,6 @@ def keep(
             add(document)
     keeper.commit()
     return iris
-
-
-def collection_prefix(collection: str | None) -> str:
-    """Return what the ids of a collection begin with, or refuse a name that would not do in an address."""
-    if collection is None:
-        return ""
-    name = collection.removesuffix("/")
-    has_bad_part = any(part.strip() in ("", ".", "..") for part in name.split("/"))
-    if has_bad_part or not name.isprintable() or len(name) > _LONGEST_COLLECTION:
-        raise InputError(
-            f"A collection needs a name of up to {_LONGEST_COLLECTION} characters, such as survey or "
-            f"reports/2026, not {collection[:_LONGEST_COLLECTION]!r}"
-        )
-    return f"{name}/"
 
 
 def with_kept_ids(kb: KnowledgeBase, records: Iterable[Record], collection: str | None) -> Iterator[Record]:

@@ -128,7 +128,8 @@ def _lexicon_in_use(kb: "KnowledgeBase | None", language: str | None) -> Lexicon
 
     if language is None:
         raise InputError("say which lexicon to score: --lexicon FILE, or --language for the one in use")
-    return lexicon_in_use(None if kb is None or kb.is_starter else kb.current().store, language)
+    generation = None if kb is None or kb.is_starter else kb.current()
+    return lexicon_in_use(generation.store if generation else None, language)
 
 
 def _check_targets(targets: Sequence[Path], inputs: Sequence[Path]) -> None:

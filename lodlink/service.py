@@ -88,6 +88,15 @@ class Lodlink:
         self._opened = None
         self.kb.close()
 
+    def release_outdated(self) -> None:
+        """Let go of a generation that a write has replaced, so that deleted texts can leave the disk.
+
+        Linking does this too. A program that stays idle for long should call it now and then.
+        """
+        opened, current = self._opened, self.kb.current()
+        if opened is not None and opened.generation is not current:
+            self._opened = None
+
     def annotate(
         self,
         text: str | Document,

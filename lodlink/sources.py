@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from lodlink.core.arguments import File, Files, listed, own_errors
+from lodlink.kb.kept.graphs import collection_prefix
 from lodlink.kb.loading.report import LoadReport
 from lodlink.kb.store.catalogue import Source
 from lodlink.kb.store.knowledge_base import KnowledgeBase
@@ -59,9 +60,6 @@ def load(
     from lodlink.lexicon_rdf.rdf.publish import LEXICON_READER
 
     if collection is not None:
-        # This imports the document writers, which would slow every other load's start.
-        from lodlink.keeping import collection_prefix
-
         collection = collection_prefix(collection).removesuffix("/")
     with own_errors():
         return loading.load(

@@ -8,7 +8,10 @@ import multiprocessing
 import os
 import signal
 import socket
+import threading
+import time
 import traceback
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from pathlib import Path
@@ -32,6 +35,8 @@ if TYPE_CHECKING:
     from multiprocessing.queues import SimpleQueue
     from multiprocessing.synchronize import Semaphore
 
+    from lodlink.service import Lodlink
+
 _notices = logging.getLogger("lodlink")
 
 # A request holds a thread while it waits, and each queue has a limit. These are left for the rest.
@@ -39,6 +44,7 @@ _SPARE_THREADS = 256
 _MOST_QUEUED_REQUESTS = 4096
 _MOST_HEADER_BYTES = 1 << 17
 _STOP_WAIT_S = 3
+_RELEASE_EVERY_S = 2
 _WARMING_TEXT = "Barack Obama met Angela Merkel in Berlin."
 
 
@@ -100,6 +106,14 @@ def _check_free(host: str, port: int) -> None:
         ) from None
 
 
+def _keep_releasing(service: "Lodlink") -> None:
+    while True:
+        time.sleep(_RELEASE_EVERY_S)
+        # The next request meets any such fault, and reports it.
+        with suppress(LodlinkError, OSError):
+            service.release_outdated()
+
+
 @dataclass
 class _Start:
     """How each server process begins."""
@@ -138,6 +152,7 @@ class _Start:
         service.linker().lookup("Berl", prefix=True)
         # A full collection would walk all of numba's objects, in the middle of a request.
         gc.freeze()
+        threading.Thread(target=_keep_releasing, args=[service], daemon=True).start()
         service.kb.note_starter()
         _notices.info("Serving on %s", self.address)
         _notices.setLevel(logging.WARNING)

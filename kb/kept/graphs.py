@@ -5,7 +5,8 @@ from typing import cast
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, QuerySolutions, Store
 
-from lodlink.kb.store.generation import Draft, draft_of
+from lodlink.core.errors import InputError
+from lodlink.kb.store.generation import Draft
 from lodlink.kb.store.quads import discard_quads
 from lodlink.ontology.iri import decode_segment, mint
 from lodlink.ontology.vocab import DCT, LL, NIF, RDF, XSD
@@ -18,22 +19,23 @@ _NAMESPACE = mint("document", "")
 TYPE = NamedNode(RDF + "type")
 KEPT_DOCUMENT = NamedNode(LL + "KeptDocument")
 HAS_PART = NamedNode(DCT + "hasPart")
-_TEXT = NamedNode(NIF + "isString")
+TEXT = NamedNode(NIF + "isString")
+_LONGEST_COLLECTION = 100
 _NUMBERS = frozenset({NamedNode(XSD + "integer"), NamedNode(XSD + "double")})
 
 
-def remove_quads(store: Store, quads: Iterable[Quad]) -> None:
+def remove_quads(draft: Draft, quads: Iterable[Quad]) -> None:
     """Remove quads of a document from a draft's store, and have them erased from its files.
 
     Erasing takes seconds. So the old annotations of a text that stays kept wait for the next erasure.
     """
     removed = list(quads)
-    discard_quads(store, removed)
-    if any(quad.predicate == _TEXT or quad.object == KEPT_DOCUMENT for quad in removed):
-        mark_for_erasure(draft_of(store), removed)
+    discard_quads(draft.store, removed)
+    if any(quad.predicate == TEXT or quad.object == KEPT_DOCUMENT for quad in removed):
+        mark_for_erasure(draft, removed)
     else:
         worded = (q for q in removed if not (isinstance(q.object, Literal) and q.object.datatype in _NUMBERS))
-        draft_of(store).removals.add(_with_public_copies(worded), can_wait=True)
+        draft.removals.add(_with_public_copies(worded), can_wait=True)
 
 
 def mark_for_erasure(draft: Draft, quads: Iterable[Quad]) -> None:
@@ -53,6 +55,20 @@ def public_copy(quad: Quad) -> Quad:
     return Quad(quad.subject, quad.predicate, quad.object, PUBLISHED_DOCUMENTS)
 
 
+def collection_prefix(collection: str | None) -> str:
+    """Return what the ids of a collection begin with, or refuse a name that would not do in an address."""
+    if collection is None:
+        return ""
+    name = collection.removesuffix("/")
+    has_bad_part = any(part.strip() in ("", ".", "..") for part in name.split("/"))
+    if has_bad_part or not name.isprintable() or len(name) > _LONGEST_COLLECTION:
+        raise InputError(
+            f"A collection needs a name of up to {_LONGEST_COLLECTION} characters, such as survey or "
+            f"reports/2026, not {collection[:_LONGEST_COLLECTION]!r}"
+        )
+    return f"{name}/"
+
+
 def id_of(document: NamedNode) -> str:
     """Return the id under which a document was kept."""
     return decode_segment(document.value.removeprefix(_NAMESPACE))
@@ -60,7 +76,7 @@ def id_of(document: NamedNode) -> str:
 
 def documents_in(store: Store, graph: NamedNode, collection: str | None = None) -> Iterator[NamedNode]:
     """Yield the documents of a graph in no order, or only those whose ids begin with `collection` and `/`."""
-    prefix = "" if collection is None else mint("document", f"{collection}/")
+    prefix = "" if collection is None else mint("document", collection_prefix(collection))
     # A query decodes only the subject, which makes it five times as fast as `quads_for_pattern`.
     solutions = store.query(f"SELECT ?document {{ GRAPH {graph} {{ ?document {TYPE} {KEPT_DOCUMENT} }} }}")
     for solution in cast(QuerySolutions, solutions):

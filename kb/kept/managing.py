@@ -14,6 +14,7 @@ from lodlink.kb.kept.graphs import (
     KEPT_DOCUMENT,
     PUBLISHED_DOCUMENTS,
     TYPE,
+    collection_prefix,
     documents_in,
     id_of,
     mark_for_erasure,
@@ -39,11 +40,6 @@ class KeptDocument(NamedTuple):
     kept: str | None
 
 
-def list_documents(store: Store, *, private: bool, collection: str | None = None) -> list[KeptDocument]:
-    """Return the published documents, and the private ones if asked, in the order of their IRIs."""
-    return list(iter_documents(store, private=private, collection=collection))
-
-
 def iter_documents(
     store: Store,
     *,
@@ -52,7 +48,10 @@ def iter_documents(
     after: str | None = None,
     limit: int | None = None,
 ) -> Iterator[KeptDocument]:
-    """Like `list_documents`, one at a time: at most `limit`, from the first that follows the id `after`."""
+    """Yield the published documents, and the private ones if asked, in the order of their IRIs.
+
+    There are at most `limit`, from the first that follows the id `after`.
+    """
     graph = ALL_DOCUMENTS if private else PUBLISHED_DOCUMENTS
     start = "" if after is None else mint("document", after)
     iris = _sorted_iris(store, graph, collection, start, limit or _SORTED_AT_ONCE)
@@ -82,7 +81,7 @@ ACTIONS = {"publish": publish, "unpublish": unpublish, "delete": delete}
 
 def full_id(id: str, collection: str | None) -> str:
     """Return the id under which a collection's document is kept."""
-    return id if collection is None else f"{collection}/{id}"
+    return collection_prefix(collection) + id
 
 
 def _sorted_iris(

@@ -15,6 +15,7 @@ from lodlink.kb.kept.graphs import (
     HAS_PART,
     KEPT_DOCUMENT,
     PUBLISHED_DOCUMENTS,
+    TEXT,
     TYPE,
     belongs,
     id_of,
@@ -22,11 +23,10 @@ from lodlink.kb.kept.graphs import (
     remove_quads,
     stored_quads,
 )
-from lodlink.kb.store.knowledge_base import KnowledgeBase
+from lodlink.kb.store.knowledge_base import Draft, KnowledgeBase
 from lodlink.kb.store.quads import add_quads
-from lodlink.ontology.vocab import LL, NIF, PROV
+from lodlink.ontology.vocab import LL, PROV
 
-_TEXT = NamedNode(NIF + "isString")
 _CONTEXT = NamedNode(LL + "context")
 # These differ each time that a document is kept, and are no reason to write it again.
 _WHEN_KEPT = (NamedNode(PROV + "generatedAtTime"), NamedNode(LL + "generation"))
@@ -78,12 +78,12 @@ def _conflict(document: NamedNode) -> ConflictError:
 def _kept_text(store: Store, document: NamedNode) -> str | None:
     for link in store.quads_for_pattern(document, _CONTEXT, None, ALL_DOCUMENTS):
         if isinstance(link.object, NamedNode):
-            return _text_in(store.quads_for_pattern(link.object, _TEXT, None, ALL_DOCUMENTS))
+            return _text_in(store.quads_for_pattern(link.object, TEXT, None, ALL_DOCUMENTS))
     return None
 
 
 def _text_in(quads: Iterable[Quad]) -> str | None:
-    objects = (quad.object for quad in quads if quad.predicate == _TEXT)
+    objects = (quad.object for quad in quads if quad.predicate == TEXT)
     return next((text.value for text in objects if isinstance(text, Literal)), None)
 
 
@@ -96,8 +96,9 @@ def _first_conflict(store: Store, documents: _Documents, accepted: _Documents) -
     return None
 
 
-def _write_changes(store: Store, documents: _Documents) -> bool:
+def _write_changes(draft: Draft, documents: _Documents) -> bool:
     """Write what differs from the kept documents, and return whether anything did."""
+    store = draft.store
     added: list[Quad] = []
     is_changed, other_texts = False, 0
     for document, quads in documents.items():
@@ -114,7 +115,7 @@ def _write_changes(store: Store, documents: _Documents) -> bool:
         elif old_text is not None and old_public:
             new |= set(map(public_copy, new))
         old |= old_public
-        remove_quads(store, old - new)
+        remove_quads(draft, old - new)
         added += new - old
         is_changed = True
     add_quads(store, added)
@@ -191,7 +192,7 @@ class _CommitQueue:
                     outcome.set_exception(_conflict(taken))
                 else:
                     accepted |= documents
-            if not _write_changes(draft.store, accepted):
+            if not _write_changes(draft, accepted):
                 draft.discard()
         for member in group:
             if not member.outcome.done():

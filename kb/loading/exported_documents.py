@@ -147,9 +147,9 @@ class DocumentMerge:
         return taken
 
     def _remove(self, document: NamedNode) -> None:
-        store = self._change.writable_store()
+        draft = self._change.flushed_draft()
         for graph in (ALL_DOCUMENTS, PUBLISHED_DOCUMENTS):
-            remove_quads(store, stored_quads(store, document, graph))
+            remove_quads(draft, stored_quads(draft.store, document, graph))
 
     def _conflict(self, ids: list[str]) -> str:
         more = f" and {len(ids) - _NAMED_IDS:,} more" if len(ids) > _NAMED_IDS else ""

@@ -136,12 +136,12 @@ class Change:
     def latest_store(self) -> Store:
         """Return a store to read that has the kept documents as they now are."""
         previous = self._draft.previous
-        return previous.store if previous and not self.has_documents else self.writable_store()
+        return previous.store if previous and not self.has_documents else self.flushed_draft().store
 
-    def writable_store(self) -> Store:
-        """Return the draft's store, with all that was put so far."""
+    def flushed_draft(self) -> Draft:
+        """Return the draft, whose store then has all that was put so far."""
         self._feeder.flush()
-        return self._draft.store
+        return self._draft
 
     def put_graph(self, name: NamedNode) -> None:
         """Add a named graph, which may stay empty."""

@@ -6,6 +6,7 @@ the whole family, and is closed long before it can. So they are merged here, aft
 
 import os
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from rocksdict import DBCompactionStyle, Options, Rdict
@@ -18,6 +19,7 @@ MAX_SMALL_TABLES = 64
 _MAX_UNMERGED_TABLES = MAX_SMALL_TABLES - 2 * 12
 _LARGE_WRITE_BYTES = 16 << 20
 _SMALL_MERGE_S = 0.15
+_LONGEST_PAUSE_S = 0.1
 # From 20 tables in level 0 on, Oxigraph holds up a write until it has merged them itself.
 _MAX_NEW_TABLES = 15
 _MAX_TINY_TABLES = 6
@@ -50,20 +52,26 @@ def _merge_a_little(folder: Path) -> bool:
         deadline = time.monotonic() + _SMALL_MERGE_S
         for family in families.values():
             _gather_tiny_tables(family)
-        while _is_merging(families) and (time.monotonic() < deadline or _is_crowded(families)):
-            time.sleep(0.002)
+        _merge_while(families, lambda: time.monotonic() < deadline or _is_crowded(families))
         # Closing would waste the step that is under way, and a long one would then never end.
         steps = _count_steps(families)
-        while _is_merging(families) and _count_steps(families) == steps:
-            time.sleep(0.002)
+        _merge_while(families, lambda: _count_steps(families) == steps)
         return not _is_merging(families)
 
 
 def _merge_in_bulk(folder: Path) -> None:
     """Merge runs of tables that are of a like size. This rewrites the least, but one step may be long."""
     with opened(folder, _in_tiers) as families:
-        while _is_merging(families):
-            time.sleep(0.01)
+        _merge_while(families, lambda: True)
+
+
+def _merge_while(families: Families, goes_on: Callable[[], bool]) -> None:
+    """Wait for RocksDB's merges. It can call one pending for ever, and yet find no tables to merge."""
+    last_active = time.monotonic()
+    while _is_merging(families) and goes_on() and time.monotonic() - last_active < _LONGEST_PAUSE_S:
+        time.sleep(0.002)
+        if any(_figures(families, "num-running-compactions")):
+            last_active = time.monotonic()
 
 
 def _in_levels(options: Options) -> None:
@@ -77,8 +85,9 @@ def _in_tiers(options: Options) -> None:
     options.set_disable_auto_compactions(False)
     options.set_compaction_style(DBCompactionStyle.universal())
     options.set_level_zero_file_num_compaction_trigger(5)
-    # RocksDB merges on one thread unless it is slowing writes down, and there are none here.
-    options.set_level_zero_slowdown_writes_trigger(5)
+    # RocksDB merges on one thread unless it is about to slow writes down, and there are none here.
+    # With a lower number, closing would wait for a merge of five runs, which RocksDB does not insist on.
+    options.set_level_zero_slowdown_writes_trigger(7)
     options.increase_parallelism((os.cpu_count() or 1) + 1)
 
 

@@ -27,7 +27,6 @@ MAX_TOUCHED = 50_000
 _NAMING_THEIR_OBJECT = frozenset({f"{ONTOLEX}reference", f"{OWL}sameAs", f"{DBO}wikiPageRedirects"})
 # A sentiment lexicon counts as one subject, so that loading one is a small change to the linker.
 _WORD = re.compile(f"({re.escape(BASE)}lexicon/[^/]+/word)/")
-_drafts: "weakref.WeakValueDictionary[int, Draft]" = weakref.WeakValueDictionary()
 
 
 class Generation:
@@ -83,7 +82,6 @@ class Draft:
             if self._unchanged:
                 _copy_store(self._unchanged.folder / "store", self._working_copy)
             self._store = Store(self._working_copy)
-            _drafts[id(self._store)] = self
         return self._store
 
     @property
@@ -163,11 +161,6 @@ class Draft:
     def _unchanged(self) -> Generation | None:
         """The previous generation, for as long as this write has not opened the store."""
         return None if self.store_was_opened else self.previous
-
-
-def draft_of(store: Store) -> Draft:
-    """Return the draft whose open store this is."""
-    return _drafts[id(store)]
 
 
 def _release(lease: int, folder: Path) -> None:

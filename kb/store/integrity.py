@@ -33,8 +33,9 @@ def is_stored(name: str) -> bool:
     return not is_derived(name)
 
 
-def is_in_store(name: str) -> bool:
-    return name.startswith("store/")
+def is_needed_to_read(name: str) -> bool:
+    """A damaged record of a source need not keep queries from saving what the store holds."""
+    return is_stored(name) and not name.startswith("sources/")
 
 
 def has_checksums(folder: Path) -> bool:

@@ -82,7 +82,8 @@ class KnowledgeBase:
         if self.is_starter:
             self._refuse_lost_pointer()
             raise NotFoundError(f"There is no knowledge base: {self._emptiness()}. Check --kb or LODLINK_KB.")
-        integrity.refuse_damage(self.current().folder, integrity.is_stored)
+        generation = self.current()
+        integrity.refuse_damage(generation.folder, integrity.is_stored)
 
     def _emptiness(self) -> str:
         return f"{self.folder} {'has nothing loaded' if self.folder.exists() else 'does not exist'}"
@@ -207,7 +208,7 @@ class KnowledgeBase:
                 raise self._unreadable(error) from None
             if not integrity.has_checksums(generation.folder):
                 make_private(self._generations)
-            integrity.refuse_damage(generation.folder, integrity.is_in_store)
+            integrity.refuse_damage(generation.folder, integrity.is_needed_to_read)
             return generation
 
     def _unreadable(self, error: OSError) -> StorageError:

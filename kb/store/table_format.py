@@ -20,7 +20,7 @@ _BLOCK_TRAILER_BYTES = 5
 _PROPERTIES_HANDLE = re.compile(rb"rocksdb\.properties([\x80-\xff]*[\0-\x7f])([\x80-\xff]*[\0-\x7f])")
 # The properties `compression` and `compression_options`. Each is three lengths, its key's end and its value.
 _COMPRESSION = re.compile(
-    rb"\x0c\x07.ression(?:;;|BuiltinV2;04;)\x13\x08([\x80-\xff][\0-\x7f])_options", re.S
+    rb"\x0c\x07.ression(?:;;|BuiltinV2;(?:04)?;)\x13\x08([\x80-\xff][\0-\x7f])_options", re.S
 )
 _LZ4 = b"\x0c\x07\x03ressionLZ4\x13\x08%b_options"
 
@@ -48,12 +48,12 @@ def _patches(file: BinaryIO) -> dict[int, bytes]:
         return {}
     block_list = os.pread(file.fileno(), list_size, footer_offset - _BLOCK_TRAILER_BYTES - list_size)
     if not (handle := _PROPERTIES_HANDLE.search(block_list)):
-        return {}
+        raise OSError(f"The table {file.name} lists no properties")
     offset, size = map(_varint, handle.groups())
     stored = os.pread(file.fileno(), size + _BLOCK_TRAILER_BYTES, offset)
     old, old_checksum = stored[:-4], stored[-4:]
     if not (new := _naming_lz4(old)):
-        return {}
+        raise OSError(f"The table {file.name} names an unknown compression")
     unsigned = [_FOOTER.pack(start, bytes(4), salt, list_size, each, end) for each in (7, 6)]
     return {
         offset: new + _updated(old_checksum, old, new),

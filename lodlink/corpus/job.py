@@ -8,7 +8,8 @@ from lodlink.core.document import Document
 from lodlink.core.errors import InputError, LimitError, LodlinkError, NotAcceptableError
 from lodlink.documents.output import document_iri
 from lodlink.documents.records import Record, placed
-from lodlink.keeping import collection_prefix, kept_triples
+from lodlink.kb.kept.graphs import collection_prefix
+from lodlink.keeping import kept_triples
 from lodlink.linker.options import LinkOptions
 
 if TYPE_CHECKING:

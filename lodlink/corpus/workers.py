@@ -43,7 +43,8 @@ class Task(NamedTuple):
 def describe_linker(service: Lodlink) -> str:
     """Name the model and the index, so that a worker or a resumed run can tell that it has the same."""
     linker = service.linker()
-    manifest = (index_folder(service.kb.current().folder) / MANIFEST).read_bytes()
+    generation = service.kb.current()
+    manifest = (index_folder(generation.folder) / MANIFEST).read_bytes()
     return f"model {linker.model_id} with {linker.entity_count} entities ({xxh3_64_hexdigest(manifest)[:8]})"
 
 

@@ -73,7 +73,8 @@ def _time(text: str) -> Literal:
 
 
 def _loaded() -> list[Source]:
-    return list(context.service().kb.current().catalogue.sources.values())
+    generation = context.service().kb.current()
+    return list(generation.catalogue.sources.values())
 
 
 def _source_node(source: Source) -> NamedNode:

@@ -81,7 +81,7 @@ def test_the_check_finds_damage_that_left_no_trace_even_after_a_write(folder):
     assert links(folder) == [EX + "zorvan"]
 
 
-@pytest.mark.parametrize("pattern", ["store/*.sst", "store/MANIFEST-*"])
+@pytest.mark.parametrize("pattern", ["store/*.sst", "store/MANIFEST-*", "sources.json"])
 def test_a_truncated_store_is_refused(folder, pattern):
     truncate(file_in(folder, pattern))
     with pytest.raises(StorageError, match=r"damaged.*restore"):

@@ -35,7 +35,7 @@ def said(kb, graph=graphs.ALL_DOCUMENTS):
 
 
 def listed(kb):
-    return {entry.id: entry.published for entry in managing.list_documents(kb.current().store, private=True)}
+    return {entry.id: entry.published for entry in managing.iter_documents(kb.current().store, private=True)}
 
 
 def test_keeping_again_replaces_a_document_and_makes_it_private(kb):

@@ -52,7 +52,7 @@ def test_an_export_restores_everything_and_sources_stay_sources(used, other, tmp
         load(other, [path])
     assert (content(other), names(other), other.current().number) == (content(used), names(used), 1)
     assert set(other.current().store.named_graphs()) == set(used.current().store.named_graphs())
-    assert [each.id for each in managing.list_documents(other.current().store, private=False)] == ["public"]
+    assert [each.id for each in managing.iter_documents(other.current().store, private=False)] == ["public"]
     for kb in (used, other):
         drop(kb, ["a.nt", "pairs.tsv"])
     assert content(other) == content(used) and fact("claimed") in content(other)

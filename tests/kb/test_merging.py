@@ -4,6 +4,7 @@ import secrets
 
 import pytest
 from pyoxigraph import Literal, NamedNode, Quad, Store
+from rocksdict import CompactOptions
 
 from lodlink.kb.loading.load import load
 from lodlink.kb.store import compaction
@@ -70,3 +71,33 @@ def test_converting_a_table_leaves_the_file_that_readers_have(tmp_path):
     assert any(table.stat().st_nlink == 1 for table in tmp_path.glob("new/*.sst"))
     assert before == {table: table.read_bytes() for table in before}
     assert set(Store.read_only(str(tmp_path / "new"))) == set(quads)
+
+
+def test_a_bulk_merge_ends_though_rocksdb_calls_another_pending(tmp_path):
+    Store(tmp_path)
+    with opened(tmp_path) as families:
+        # As many runs as set a merge off, but no two of a like size.
+        for keys in (8100, 2700, 900, 300, 100):
+            for _ in range(keys):
+                families[STRINGS].put(secrets.token_bytes(16), secrets.token_bytes(50))
+            families[STRINGS].flush()
+    compaction._merge_in_bulk(tmp_path)
+    with opened(tmp_path) as families:
+        assert sum(1 for _ in families[STRINGS].keys()) == 12_100  # noqa: SIM118
+
+
+def test_a_table_of_strings_that_do_not_compress_is_converted(tmp_path):
+    quads = [Quad(GRAPH, GRAPH, Literal(secrets.token_urlsafe(900)), GRAPH) for _ in range(2)]
+    deepest = CompactOptions()
+    deepest.set_change_level(True)
+    deepest.set_target_level(6)
+    for quad in quads:
+        store = Store(tmp_path)
+        store.add(quad)
+        store.flush()
+        # Oxigraph tries to compress only what it merges into a deep level.
+        store.optimize()
+        del store
+        with opened(tmp_path) as families:
+            families[STRINGS].compact_range(None, None, deepest)
+    assert set(Store.read_only(str(tmp_path))) == set(quads)

@@ -1,7 +1,5 @@
 import gzip
 import shutil
-import subprocess
-import sys
 import unicodedata
 from collections import Counter
 from pathlib import Path
@@ -89,17 +87,14 @@ def test_a_store_answers_by_name_alias_and_relation(ask):
     assert ask('SELECT ?c { [] skos:altLabel "MUFC"@en ; a ?c }') == {DBO + "SoccerClub"}
 
 
-def test_the_fingerprint_follows_the_tables(tmp_path):
-    copy = shutil.copytree(Path(starter.__file__).parent, tmp_path / "starter")
-
-    def fingerprint_of_copy():
-        command = [sys.executable, "-c", "import starter; print(starter.fingerprint())"]
-        return subprocess.check_output(command, cwd=tmp_path, text=True).strip()
-
-    assert fingerprint_of_copy() == starter.fingerprint()
-    with (copy / "tables" / "cities.tsv").open("a", encoding="utf-8") as table:
+def test_the_fingerprint_follows_the_tables(tmp_path, monkeypatch):
+    before = starter.fingerprint()
+    copies = [Path(shutil.copy(path, tmp_path)) for path in starter.table_paths()]
+    monkeypatch.setattr(starter, "table_paths", lambda: copies)
+    assert starter.fingerprint() == before
+    with (tmp_path / "cities.tsv").open("a", encoding="utf-8") as table:
         table.write("Ulm\tCity\t\tCity on the Danube\n")
-    assert fingerprint_of_copy() != starter.fingerprint()
+    assert starter.fingerprint() != before
 
 
 def test_relations_are_dbpedia_properties(shared_data):

@@ -78,7 +78,7 @@ def test_documents_are_kept_listed_published_and_deleted(service):
     with pytest.raises(InputError):
         service.delete(None)
     assert service.delete([], collection="trip") == 0
-    assert service.unpublish(all=True) == service.delete(collection="trip") == 2
+    assert service.unpublish(all=True) == service.delete(collection="trip/") == 2
     assert not list(service.documents())
 
 

@@ -6,7 +6,7 @@ import pytest
 from lodlink import keeping
 from lodlink.core.document import Document
 from lodlink.corpus.run import Job, WriteOptions, annotate_corpus
-from lodlink.kb.kept.managing import list_documents
+from lodlink.kb.kept.managing import iter_documents
 from lodlink.ontology.vocab import DBR, NIF
 from lodlink.service import Lodlink
 
@@ -27,7 +27,7 @@ def service(tmp_path):
 
 
 def kept_ids(service):
-    return [document.id for document in list_documents(service.kb.current().store, private=True)]
+    return [document.id for document in iter_documents(service.kb.current().store, private=True)]
 
 
 def test_a_kept_document_answers_queries_until_it_is_replaced(service):

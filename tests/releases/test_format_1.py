@@ -36,7 +36,7 @@ def opened(request, tmp_path_factory):
 
 
 def publication_states(kb):
-    return {each.id: each.published for each in managing.list_documents(kb.current().store, private=True)}
+    return {each.id: each.published for each in managing.iter_documents(kb.current().store, private=True)}
 
 
 def test_every_quad_and_graph_is_there(opened):

@@ -71,7 +71,7 @@ def test_the_command_lists_all_that_it_sorts_in_batches(kb, monkeypatch):
 
 def test_deleting_a_collection_spares_ids_that_only_begin_like_it(kb):
     assert run(kb.folder, "delete", "--collection", "jan").stderr.endswith("Deleted 3 documents.\n")
-    listed = managing.list_documents(kb.current().store, private=True)
+    listed = list(managing.iter_documents(kb.current().store, private=True))
     assert [entry.id for entry in listed] == ["feb/1", "jan", "january/1"]
 
 
