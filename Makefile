@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test lint model
+.PHONY: serve test test-quick lint model
 
 serve: .venv/product
 	$(BIN)/lodlink serve
 
 test: .venv/test
 	$(BIN)/pytest
+
+# Each layer, without browsers, production servers or training.
+QUICK := documents ontology linker releases core/test_files.py kb/test_load.py kb/test_sources.py \
+	kb/test_knowledge_base.py kb/sparql/test_engine.py lexicon_rdf/test_merge.py lexicon_rdf/test_sentiment.py \
+	lodlink/test_api.py lodlink/test_keeping.py server/test_annotate.py server/web/test_reconcile.py cli/test_main.py
+test-quick: .venv/test
+	$(BIN)/pytest $(addprefix tests/,$(QUICK))
 
 lint: .venv/lint
 	$(BIN)/ruff check .

@@ -59,9 +59,9 @@ def _spot(language: str | None) -> Response:
     document, is_spotted = read_document(has_spans=False)
     if not is_spotted:
         current_caller.get().reserve(memory_for([document]))
-        document = context.service().annotate(
-            document, LinkOptions(nil=True, concepts=True), language=language, sentiment=False
-        )
+        # A name is a spot even if its link is doubtful.
+        options = LinkOptions(LEAST_CONFIDENCE, nil=True, concepts=True)
+        document = context.service().annotate(document, options, language=language, sentiment=False)
     return _tree_reply(
         replies.surface_forms(document.text, [(spot, []) for spot in document.mentions]), format_
     )

@@ -87,17 +87,26 @@ def test_a_bulk_merge_ends_though_rocksdb_calls_another_pending(tmp_path):
 
 
 def test_a_table_of_strings_that_do_not_compress_is_converted(tmp_path):
-    quads = [Quad(GRAPH, GRAPH, Literal(secrets.token_urlsafe(900)), GRAPH) for _ in range(2)]
+    def add_random_text():
+        store = Store(tmp_path)
+        store.add(Quad(NamedNode("urn:x"), NamedNode("urn:p"), Literal(secrets.token_urlsafe(900)), GRAPH))
+        store.flush()
+
+    def merging_at_once(options):
+        options.set_disable_auto_compactions(False)
+        options.set_level_zero_file_num_compaction_trigger(1)
+
+    # Oxigraph tries to compress only what it merges from one deep level into another.
     deepest = CompactOptions()
     deepest.set_change_level(True)
     deepest.set_target_level(6)
-    for quad in quads:
-        store = Store(tmp_path)
-        store.add(quad)
-        store.flush()
-        # Oxigraph tries to compress only what it merges into a deep level.
-        store.optimize()
-        del store
-        with opened(tmp_path) as families:
-            families[STRINGS].compact_range(None, None, deepest)
-    assert set(Store.read_only(str(tmp_path))) == set(quads)
+    add_random_text()
+    with opened(tmp_path) as families:
+        families[STRINGS].compact_range(None, None, deepest)
+    add_random_text()
+    with opened(tmp_path, merging_at_once) as families:
+        compaction._merge_while(families, lambda: True)
+    Store(tmp_path).optimize()
+    with opened(tmp_path) as families:
+        assert sum(len(text) == 1200 for text in families[STRINGS].values()) == 2
+    assert len(Store.read_only(str(tmp_path))) == 2
