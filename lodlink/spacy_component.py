@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 NIL = "NIL"
 """The id that spaCy's own linker gives to a name that it cannot link."""
 _MULTILINGUAL = ("xx", "mul")
-_DEFAULTS = {"kb": None, "confidence": None, "types": [], "respot": False, "sentiment": True}
+_DEFAULTS: dict[str, Any] = {"kb": None, "confidence": None, "types": [], "respot": False, "sentiment": True}
 
 Span.set_extension("lodlink", default=None, force=True)
 

@@ -121,4 +121,4 @@ def _inode(path: str) -> int | None:
 
 def _checksum(path: str) -> str:
     with Path(path).open("rb") as file:
-        return file_digest(file, xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return file_digest(file, xxh3_64).hexdigest()

@@ -13,7 +13,7 @@ Files = File | Iterable[File]
 
 def listed(names: Files) -> list[str]:
     """Return one name or path, or several, as a list of strings."""
-    return [os.fspath(names)] if isinstance(names, str | os.PathLike) else list(map(os.fspath, names))
+    return [os.fspath(names)] if isinstance(names, str | os.PathLike) else [os.fspath(each) for each in names]
 
 
 @contextmanager
