@@ -11,12 +11,14 @@ _ALLOCATOR_SETTINGS = {
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(8 << 20),
+    # Python's own allocator keeps a whole mebibyte for as long as one object in it lives.
+    "PYTHONMALLOC": "malloc",
 }
 
 
 def allocator_environment() -> dict[str, str]:
     """Return the variables that keep a new process's memory flat, less any that the user has set."""
-    if "glibc.malloc." in os.environ.get("GLIBC_TUNABLES", ""):
+    if _trim is None or "glibc.malloc." in os.environ.get("GLIBC_TUNABLES", ""):
         return {}
     return {name: value for name, value in _ALLOCATOR_SETTINGS.items() if name not in os.environ}
 
