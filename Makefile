@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: serve test test-quick lint model
+.PHONY: serve test test-quick lint model deep-model fast-model
 
 serve: .venv/product
 	$(BIN)/lodlink serve
@@ -28,6 +28,18 @@ model: .venv/product
 	$(BIN)/lodlink train --kb $(KB) -o linker/model.npz --partial $(CORPORA)/train/wned-wiki.jsonl.gz \
 		$(addprefix $(CORPORA)/train/,$(addsuffix .jsonl.gz,aida-train yodie-train brian neel2014-train)) \
 		$(addprefix $(CORPORA)/dev/,$(addsuffix .jsonl.gz,news100-de slavicner-bg qald9-hi))
+
+# The shipped sentiment models. The fast one learns from the deep one.
+OPINIONS ?= ../shared/data/opinions
+TRAIN_SENTIMENT := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m lodlink.lexicon_rdf.sentiment.training
+deep-model: .venv/test
+	$(TRAIN_SENTIMENT) deep $(OPINIONS)
+
+UNLABELLED := aida-train brian gum-train neel2016-train yodie-train partial/cweb partial/wikipedia-de \
+	$(addprefix spans/,btb-bg btc-train germeval hiner-hi ilner-hi-train tweebank-train uner-ewt-train \
+	wikiann-bg-train wikineural-de wnut17-train worldwide-news)
+fast-model: .venv/test
+	$(TRAIN_SENTIMENT) fast $(OPINIONS) $(UNLABELLED:%=$(CORPORA)/train/%.jsonl.gz)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -6,6 +6,7 @@ Run it as `python -m benchmarks.linking --kb KB PART...`.
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -117,14 +118,22 @@ def _watched(*arguments: object) -> tuple[float, int]:
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
 
 
+def peer_options(command: Callable) -> Callable:
+    folder = click.option(
+        "--peer", default="build/spacy-peer", type=Path, help="Keeps the trained peer between runs."
+    )
+    return folder(
+        click.option("--spacy-model", default="en_core_web_sm", help="Its package name or folder.")(command)
+    )
+
+
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @kb_option
 @click.option(
     "--larger", type=click.Path(exists=True, path_type=Path), help="A knowledge base to compare with."
 )
-@click.option("--peer", default="build/spacy-peer", type=Path, help="Keeps the trained peer between runs.")
-@click.option("--spacy-model", default="en_core_web_sm", help="Its package name or folder.")
+@peer_options
 def main(parts: tuple[str, ...], kb: Path, larger: Path | None, peer: Path, spacy_model: str) -> None:
     bench = Bench(kb, larger, peer, spacy_model)
     for part in parts or PARTS:

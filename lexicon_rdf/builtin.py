@@ -1,4 +1,4 @@
-"""The English and German lexicons that need no loading, merged from those in our dependencies."""
+"""The lexicons that need no loading, merged from our own ratings and those in our dependencies."""
 
 import tomllib
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ BUILT_FROM = (
     "lexicon_rdf/builtin.py",
     "lexicon_rdf/density.py",
     "lexicon_rdf/lexicon.py",
-    "lexicon_rdf/news_words.toml",
+    "lexicon_rdf/ratings/*.toml",
     "lexicon_rdf/rdf/iris.py",
     "lexicon_rdf/rdf/ontolex.py",
     "lexicon_rdf/rdf/publish.py",
@@ -32,9 +32,9 @@ BUILT_FROM = (
     "ontology/iri.py",
     "ontology/vocab.py",
 )
-_NEWS_WORDS = Path(__file__).parent / "news_words.toml"
+_RATINGS = Path(__file__).parent / "ratings"
 # By language and source: the package, the file in it, and its credit.
-_FILES = {
+_FILES: dict[str, dict[str, tuple[str, str, str]]] = {
     "en": {
         "VADER": ("vaderSentiment", "vader_lexicon.txt", "VADER, by Hutto and Gilbert (MIT)"),
         "Pattern": ("textblob", "en/en-sentiment.xml", "Pattern, by De Smedt and Daelemans (PDDL)"),
@@ -46,6 +46,8 @@ _FILES = {
             "PolArt, by Klenner, Clematide, Wiegand and Peters (Apache-2.0), converted by Killer",
         ),
     },
+    "bg": {},
+    "hi": {},
 }
 LANGUAGES = tuple(_FILES)
 
@@ -64,20 +66,21 @@ def _paths(language: str) -> dict[str, Path]:
 @cache
 def builtin_lexicon(language: str) -> "Lexicon":
     """Return the built-in lexicon of one of `LANGUAGES`."""
-    from lodlink.lexicon_rdf.lexicon import SourceLexicon
+    from lodlink.lexicon_rdf.lexicon import SourceLexicon, normal_form
     from lodlink.lexicon_rdf.readers.sources import read_source
     from lodlink.lexicon_rdf.sentimerge.merge import merge
 
     sources = [read_source(name, [path]) for name, path in _paths(language).items()]
-    if language == "en":
-        news = tomllib.loads(_NEWS_WORDS.read_text("utf-8"))
-        ambiguous = set(news["ambiguous"].split())
-        for source in sources:
-            source.scores = {word: score for word, score in source.scores.items() if word[0] not in ambiguous}
-        scores = {
-            (word, ""): float(score) for score, words in news["ratings"].items() for word in words.split()
-        }
-        sources.append(SourceLexicon("lodlink", scores))
+    own = tomllib.loads((_RATINGS / f"{language}.toml").read_text("utf-8"))
+    ambiguous = set(own.get("ambiguous", "").split())
+    for source in sources:
+        source.scores = {word: score for word, score in source.scores.items() if word[0] not in ambiguous}
+    scores = {
+        (normal_form(word), ""): float(score)
+        for score, words in own["ratings"].items()
+        for word in words.split()
+    }
+    sources.append(SourceLexicon("lodlink", scores))
     return merge(sources, language).lexicon
 
 
@@ -93,8 +96,7 @@ def triples() -> Iterator["Triple"]:
     from lodlink.lexicon_rdf.rdf.publish import store_triples
 
     for language, files in _FILES.items():
-        credit = "; ".join(credit for *_, credit in files.values())
-        credit += "; lodlink's model-labelled news words" if language == "en" else ""
+        credit = "; ".join([*(credit for *_, credit in files.values()), "lodlink's model-labelled words"])
         yield from store_triples(
             builtin_lexicon(language), BUILTIN_NAME, title=f"Built-in lexicon, from {credit}"
         )

@@ -81,6 +81,10 @@ class Lexicon:
         """The strength up to which a word counts as neutral."""
         return 0.0 if self.is_scaled else neutral_threshold(self.sentiment)
 
+    def direction(self, polarity: float) -> str:
+        """Return `Positive`, `Negative` or `Neutral`."""
+        return "Neutral" if abs(polarity) <= self.threshold else "Positive" if polarity > 0 else "Negative"
+
     @cached_property
     def text_polarities(self) -> Floats:
         """What each word adds to a text: zero if it is neutral, and 1 for the typical polar word."""

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from lodlink.kb.info import Info as Info
     from lodlink.kb.kept.managing import KeptDocument as KeptDocument
     from lodlink.lexicon_rdf.rdf.stored import look_up as look_up
+    from lodlink.lexicon_rdf.sentiment.targets.evaluation import SentimentEvaluation as SentimentEvaluation
     from lodlink.lexicons import LexiconScore as LexiconScore
     from lodlink.lexicons import MergeResult as MergeResult
     from lodlink.lexicons import evaluate_lexicon as evaluate_lexicon
@@ -57,6 +58,7 @@ _NAMES = {
     "kb.info": "Info",
     "kb.kept.managing": "KeptDocument",
     "lexicon_rdf.rdf.stored": "look_up",
+    "lexicon_rdf.sentiment.targets.evaluation": "SentimentEvaluation",
     "lexicons": "LexiconScore MergeResult evaluate_lexicon merge_lexicons",
     "linker.evaluation.results": "ConditionResult Evaluation",
     "linker.options": "LinkOptions",

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal, get_args
 
-from lodlink.core.arguments import File, Files, listed, own_errors
+from lodlink.core.arguments import File, Files, check_model_output, gold_paths, listed, own_errors
 from lodlink.core.errors import InputError
 from lodlink.linker.evaluation.results import ConditionResult, Evaluation
 from lodlink.linker.options import LinkOptions
@@ -42,8 +42,11 @@ def train(
 
     target = Path(output)
     with own_errors():
-        files, partial_files = list(list_files(_gold_paths(gold))), list(list_files(_paths(partial)))
-        _check_output(target, files + partial_files)
+        files, partial_files = (
+            list(list_files(gold_paths(gold))),
+            list(list_files(map(Path, listed(partial)))),
+        )
+        check_model_output(target, files + partial_files)
         complete = [each for file in files for each in read_gold(file)]
         incomplete = [each for file in partial_files for each in read_gold(file)]
         # Beside the output, because the system's temporary folder may be held in memory.
@@ -102,24 +105,6 @@ def compare_conditions(
     ]
 
 
-def _paths(files: Files) -> list[Path]:
-    return list(map(Path, listed(files)))
-
-
-def _gold_paths(gold: Files) -> list[Path]:
-    if paths := _paths(gold):
-        return paths
-    raise InputError("name at least one file or folder of gold")
-
-
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    """Refuse an output that cannot or must not be written, before minutes go into training."""
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"{output} must be a file in a folder that exists")
-    if output.exists() and any(file.exists() and file.samefile(output) for file in inputs):
-        raise InputError(f"{output} is one of the gold files; write the model to another file")
-
-
 def _corpora(
     gold: Files, language: str | None, hashtags: File | None, profiles: File | None
 ) -> Iterator[tuple[str, list["Gold"]]]:
@@ -130,7 +115,7 @@ def _corpora(
     with own_errors():
         definitions = read_hashtags(Path(hashtags)) if hashtags else {}
         biographies = read_profiles(Path(profiles)) if profiles else {}
-        for path in _gold_paths(gold):
+        for path in gold_paths(gold):
             corpus = []
             for each in read_gold(path):
                 document = each.document._replace(language=each.document.language or language)

@@ -6,10 +6,10 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
-from lodlink import models, publishing, sources
+from lodlink import models, opinion_models, publishing, sources
 from lodlink.core.document import Document, Expansion, Mention
 from lodlink.core.errors import InputError, LimitError, StorageError
-from lodlink.core.settings import Settings
+from lodlink.core.settings import SentimentModelName, Settings
 from lodlink.kb.info import check, describe
 from lodlink.kb.kept import managing
 from lodlink.kb.starter.building import Starter
@@ -24,6 +24,7 @@ from lodlink.texts import as_documents
 if TYPE_CHECKING:
     from lodlink.annotator import Annotator
     from lodlink.kb.sparql.engine import Engine
+    from lodlink.lexicon_rdf.sentiment.targets.loading import TargetModels
     from lodlink.linker.linker import Linker
     from lodlink.linker.model import Model
 
@@ -105,11 +106,14 @@ class Lodlink:
         language: str | None = None,
         sentiment: bool = True,
         opinion_words: bool = False,
+        sentiment_model: SentimentModelName | None = None,
     ) -> Document:
         """Link a text and score its sentiment. A document's own language wins over `language`."""
         document = Document(text) if isinstance(text, str) else text
         self._check(document)
-        return self.annotator().annotate(document, options, language, sentiment, opinion_words)
+        return self.annotator().annotate(
+            document, options, language, sentiment, opinion_words, sentiment_model
+        )
 
     def annotate_many(
         self,
@@ -119,13 +123,21 @@ class Lodlink:
         language: str | None = None,
         sentiment: bool = True,
         opinion_words: bool = False,
+        sentiment_model: SentimentModelName | None = None,
     ) -> Iterator[Document]:
         """Annotate texts one by one, as they are asked for, and in their order.
 
         A missing value, such as None or NaN, gives a document with no text, so that results match their rows.
         """
         return (
-            self.annotate(each, options, language=language, sentiment=sentiment, opinion_words=opinion_words)
+            self.annotate(
+                each,
+                options,
+                language=language,
+                sentiment=sentiment,
+                opinion_words=opinion_words,
+                sentiment_model=sentiment_model,
+            )
             for each in as_documents(texts)
         )
 
@@ -185,6 +197,8 @@ class Lodlink:
     train = _on_annotator(models.train)
     evaluate = _on_annotator(models.evaluate)
     compare_conditions = _on_annotator(models.compare_conditions)
+    train_sentiment = _on_annotator(opinion_models.train_sentiment)
+    evaluate_sentiment = _on_annotator(opinion_models.evaluate_sentiment)
 
     def linker(self) -> "Linker":
         """Return the linker of the current generation."""
@@ -203,7 +217,7 @@ class Lodlink:
                 self._ensure_index()
                 generation, opened = self.kb.current(), self._opened
                 if opened is None or opened.generation is not generation:
-                    opened = Annotator(generation, self._model)
+                    opened = Annotator(generation, self._model, self._target_models)
                 if is_compiling:
                     opened.warm_up()
             self._opened = opened
@@ -232,6 +246,12 @@ class Lodlink:
         from lodlink.linker.model import SHIPPED, Model
 
         return Model.load(Path(self.settings.model) if self.settings.model else SHIPPED)
+
+    @cached_property
+    def _target_models(self) -> "TargetModels":
+        from lodlink.lexicon_rdf.sentiment.targets.loading import TargetModels
+
+        return TargetModels(self.settings)
 
     def _check(self, document: Document) -> None:
         if not isinstance(document, Document):

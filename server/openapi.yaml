@@ -70,6 +70,10 @@ paths:
       - {name: concepts, in: query, description: "Also link common nouns, such as inflation.", schema: *boolean}
       - {name: respot, in: query, description: "Find mentions anew, even where the input gives spans.", schema: *boolean}
       - {name: sentiment, in: query, description: Give opinions., schema: {type: boolean, default: true}}
+      - name: sentiment_model
+        in: query
+        description: The model that scores mentions. `deep` is more accurate, far slower, and needs an extra.
+        schema: {type: string, enum: [fast, deep]}
       - {name: opinion_words, in: query, description: List the words behind each opinion., schema: *boolean}
       - {name: text_column, in: query, description: The CSV column or JSON key that holds the text., schema: *string}
       - name: rows
@@ -695,9 +699,11 @@ components:
         scores: &numbers {type: object, additionalProperties: {type: number}}
     Opinion:
       type: object
-      required: [polarity]
+      required: [polarity, label]
       properties:
         polarity: {type: number, minimum: -1, maximum: 1}
+        label: {type: string, enum: [negative, neutral, positive]}
+        model: {type: string, description: "What gave the opinion: `lexicon`, or a model's size and checksum."}
         words:
           type: array
           items:

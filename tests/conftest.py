@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from lodlink import RemoteError, Settings
+from lodlink.lexicon_rdf.sentiment.targets.loading import TargetModels
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -25,3 +28,12 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def deep_model():
+    """The deep sentiment model, whose pretrained base is downloaded once."""
+    try:
+        return TargetModels(Settings()).get("deep")
+    except RemoteError as error:
+        pytest.skip(str(error))

@@ -70,10 +70,7 @@ def describe(lexicon: Lexicon, name: str, title: str) -> Iterator[Triple]:
         yield merged, LL.assessedBy, whole
         yield merged, MARL.polarityValue, number(polarity)
         yield merged, LL.polarityVariance, number(1 / weight)
-        direction = (
-            MARL.Neutral if abs(polarity) <= threshold else MARL.Positive if polarity > 0 else MARL.Negative
-        )
-        yield merged, MARL.hasPolarity, direction
+        yield merged, MARL.hasPolarity, getattr(MARL, lexicon.direction(polarity))
         for source, segment, scores in sources:
             if scores[row] == scores[row]:
                 assessment = URIRef(f"{iri}#{name}-{segment}")

@@ -135,12 +135,16 @@ def look_up(store: Store, form: str, language: str | None = None) -> list[Assess
     likely, listing = {x.language for x in listed} or tags, {x.lexicon for x in listed}
     lacking = sorted({x.language for x in lexicons if x.language in likely and x.iri not in listing})
     by_lemma = (
-        found for tag in lacking for lemma in _lemmas(text, tag) for found in _assessments(store, lemma, tag)
+        found
+        for tag in lacking
+        for lemma in lemmas_of(text, tag)
+        for found in _assessments(store, lemma, tag)
     )
     return listed + [found for found in by_lemma if found.lexicon not in listing]
 
 
-def _lemmas(text: str, language: str) -> list[str]:
+def lemmas_of(text: str, language: str) -> list[str]:
+    """Return the lemmas of a word, with and without a capital."""
     from simplemma import lemmatize
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 

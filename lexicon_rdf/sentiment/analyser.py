@@ -7,6 +7,7 @@ their checksums. Whatever is missing, damaged or from another release is compile
 import json
 import logging
 import shutil
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from lodlink.core.document import Document
 from lodlink.core.files import link_file
 from lodlink.lexicon_rdf import builtin
 from lodlink.lexicon_rdf.rdf.iris import language_of
+from lodlink.lexicon_rdf.sentiment.targets import LANGUAGES
 from lodlink.lexicon_rdf.sentiment.version import phrases_version
 from lodlink.ontology.iri import encode_segment
 
@@ -25,8 +27,11 @@ if TYPE_CHECKING:
     from lodlink.core.compiled import Array
     from lodlink.kb.store.generation import Draft, Generation
     from lodlink.lexicon_rdf.sentiment.scorer import Scorer
+    from lodlink.lexicon_rdf.sentiment.targets.passages import TargetModel
 
 _CHECKSUMS = "checksums.json"
+_MOST_CHOSEN_WORDS = 2000
+"""A larger lexicon rates words wholesale. Letting all of those overrule a model costs five points of F1."""
 
 _notices = logging.getLogger("lodlink")
 
@@ -68,10 +73,19 @@ class Sentiment:
         loaded = sorted(_loaded_languages(generation.store) if checksums is None else checksums)
         self._loaded = {language.partition("-")[0]: language for language in loaded} | {x: x for x in loaded}
 
-    def score(self, document: Document, tokens: "Array", *, words: bool = False) -> Document:
-        """Set the opinions of a document and its linked mentions, unless its language has no lexicon."""
-        scorer = self._scorers.get(document.language or "") or self.scorer(document.language or "")
-        return scorer.score(document, tokens, words) if scorer else document
+    def score(
+        self, document: Document, tokens: "Array", model: "TargetModel | None" = None, *, words: bool = False
+    ) -> Document:
+        """Set the opinions of a document and its mentions. `model` is used if it knows the language."""
+        language = document.language or ""
+        if scorer := self._scorers.get(language) or self.scorer(language):
+            return scorer.score(document, tokens, words, model if scorer.language in LANGUAGES else None)
+        _note_no_lexicon(language)
+        return document
+
+    def covers(self, language: str) -> bool:
+        """Tell whether texts in a language get opinions."""
+        return language in builtin.LANGUAGES or language in self._loaded
 
     def scorer(self, language: str) -> "Scorer | None":
         """Return the scorer of a language: from its loaded lexicons and the built-in one."""
@@ -97,6 +111,15 @@ class Sentiment:
                 return np.asarray(np.load(file, mmap_mode="c"))
             _notices.warning("%s is damaged, so the lexicon is read from the store.", file)
         return _compile(self._generation.store, language)
+
+
+@lru_cache(256)
+def _note_no_lexicon(language: str) -> None:
+    _notices.warning(
+        "Texts in the language %r get no opinion, as no model or lexicon covers it. "
+        "Add a lexicon with `lodlink load FILE --language CODE`.",
+        language,
+    )
 
 
 def _folder(generation_folder: Path) -> Path:
@@ -130,8 +153,15 @@ def _loaded_languages(store: "Store") -> set[str]:
 
 
 def _compile(store: "Store", language: str) -> "Array":
-    from lodlink.lexicon_rdf.rdf.stored import loaded_lexicons, read_stored
+    from lodlink.lexicon_rdf.rdf.stored import loaded_lexicons, read_stored, stored_lexicons
     from lodlink.lexicon_rdf.sentiment.in_use import with_builtin_words
-    from lodlink.lexicon_rdf.sentiment.phrases import compile_phrases
+    from lodlink.lexicon_rdf.sentiment.phrases import compile_phrases, mark_revisions
+    from lodlink.lexicon_rdf.sentiment.scorer import builtin_phrases
 
-    return compile_phrases(with_builtin_words(read_stored(store, language, loaded_lexicons(store)[language])))
+    iris, primary = loaded_lexicons(store)[language], language.partition("-")[0]
+    phrases = compile_phrases(with_builtin_words(read_stored(store, language, iris)))
+    if primary in builtin.LANGUAGES:
+        small = [x.iri for x in stored_lexicons(store) if x.iri in iris and x.entries <= _MOST_CHOSEN_WORDS]
+        chosen = phrases if small == iris else compile_phrases(read_stored(store, language, small))
+        mark_revisions(phrases, builtin_phrases(primary), primary, chosen["key"])
+    return phrases

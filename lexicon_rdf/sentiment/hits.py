@@ -20,6 +20,7 @@ from lodlink.lexicon_rdf.sentiment.phrases import JOINER, LONGEST_PHRASE, PREFIX
 HIT = np.dtype(
     [
         ("polarity", "f8"),
+        ("listed", "f8"),  # its polarity before any cue changed it
         ("stress", "f8"),  # its weight for the whole text
         ("first", "i4"),  # token
         ("last", "i4"),
@@ -86,6 +87,7 @@ def find_hits(
             clause += role >= JOINER
         hit = hits[count]
         hit["role"], hit["phrase"], hit["polarity"], hit["is_negated"] = role, row, polarity, False
+        hit["listed"] = polarity
         hit["first"], hit["last"], hit["sentence"], hit["clause"] = position, last, sentence, clause
         hit["start"], hit["end"] = token["start"], tokens[last]["end"]
         count, resume = count + 1, last + 1

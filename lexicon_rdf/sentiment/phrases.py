@@ -6,15 +6,17 @@ Cues are the words that change the polarity of others: negators, intensifiers an
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lodlink.core.compiled import Array, kernel
-from lodlink.core.hashing import mix
+from lodlink.core.hashing import find_all, mix
 from lodlink.core.tokens import AFTER_SPACE, PUNCTUATION, tokenize_all
-from lodlink.lexicon_rdf.lexicon import NOUN, Lexicon
+from lodlink.core.words import lemmas_by_form, load_dictionary
+from lodlink.lexicon_rdf.lexicon import ADJECTIVE, NOUN, Lexicon
 
 PHRASE = np.dtype(
     [
@@ -26,17 +28,18 @@ PHRASE = np.dtype(
         ("reach", "u1"),  # of a negator, in words
         ("reach_back", "u1"),
         ("continues", "?"),  # a longer phrase begins with this one
+        ("is_revised", "?"),  # a loaded lexicon disagrees with the built-in one
     ],
     align=True,
 )
 # Roles. A PREFIX only begins a longer phrase. Those from JOINER up end a clause.
-PREFIX, WORD, INTENSIFIER, NEGATOR, SHIFTER, JOINER, BREAK, CONTRAST = range(8)
+PREFIX, WORD, INTENSIFIER, NEGATOR, SHIFTER, JOINER, ALTERNATIVE, BREAK, CONTRAST = range(9)
 LONGEST_PHRASE = 12
 
 _CUES = Path(__file__).parent / "cues"
 _ROLES = {
     "neutral": WORD, "negators": NEGATOR, "shifters": SHIFTER, "joiners": JOINER, "breaks": BREAK,
-    "contrasts": CONTRAST,
+    "alternatives": ALTERNATIVE, "contrasts": CONTRAST,
 }  # fmt: skip
 _SHORTEST_STEM = 4
 _NEGATION_REACH = 4
@@ -82,13 +85,24 @@ def compile_phrases(lexicon: Lexicon) -> Array:
         for polarity, signs in common["signs"].items()
         for sign in signs
     }
-    for lemma in sorted(lemmas, key=len) if "endings" in cues else ():
-        if len(lemma) >= _SHORTEST_STEM:
-            meanings.update((lemma + ending, lemmas[lemma]) for ending in cues["endings"])
-    meanings |= forms | lemmas
+    meanings |= _forms_of_stems(lemmas, cues, lexicon.language)
+    meanings |= dict.fromkeys(_forms_of_homonyms(lexicon, cues), _Meaning()) | forms | lemmas
     for table in (common, cues):
         meanings |= _cue_meanings(table, meanings)
-    return _hash_phrases(meanings)
+    return _hash_phrases(meanings | _superlatives(cues, meanings))
+
+
+def mark_revisions(phrases: Array, built_in: Array, language: str, chosen_keys: Array) -> None:
+    """Mark the phrases that contradict the built-in lexicon, and those of `chosen_keys` that add to it."""
+    table, words = load_dictionary(language)
+    entries = words[find_all(table, phrases["key"].copy())]
+    before = np.zeros(len(phrases), PHRASE)
+    for keys in (entries["title_lemma"], entries["lower_lemma"], phrases["key"]):
+        rows = np.minimum(np.searchsorted(built_in["key"], keys), len(built_in) - 1)
+        before = np.where(built_in["key"][rows] == keys, built_in[rows], before)
+    for field in ("polarity", "capitalised_polarity"):
+        is_clear = (before[field] != 0) | np.isin(phrases["key"], chosen_keys)
+        phrases["is_revised"] |= is_clear & (np.sign(before[field]) != np.sign(phrases[field]))
 
 
 def _read_cues(language: str) -> dict[str, Any]:
@@ -113,6 +127,44 @@ def _word_meanings(lexicon: Lexicon, cues: dict[str, Any]) -> tuple[dict[str, _M
         {text: _combine(readings) for text, readings in texts.items() if _is_opinion_word(text)}
         for texts in (lemmas, forms)
     )
+
+
+def _forms_of_stems(stems: dict[str, _Meaning], cues: dict[str, Any], language: str) -> dict[str, _Meaning]:
+    """Return each entry with each ending, but for the forms that belong to another entry."""
+    if "endings" not in cues:
+        return {}
+    lemma_of = lemmas_by_form(language.partition("-")[0])
+    return {
+        stem + ending: stems[stem]
+        for stem in sorted(stems, key=len)
+        if len(stem) >= _SHORTEST_STEM
+        for ending in cues["endings"]
+        if lemma_of.get(stem + ending) not in stems
+    }
+
+
+def _forms_of_homonyms(lexicon: Lexicon, cues: dict[str, Any]) -> list[str]:
+    """Return the forms whose lemma is only spelled like a rated adjective: "flew" is no form of "so fly"."""
+    if not (endings := tuple(cues.get("adjective_endings", ()))):
+        return []
+    adjectives = {lemma for lemma, _ in lexicon.words} - {
+        lemma for lemma, tag in lexicon.words if tag != ADJECTIVE
+    }
+    return [
+        form
+        for form, lemma in lemmas_by_form(lexicon.language.partition("-")[0]).items()
+        if lemma in adjectives and form.islower() and form.isalpha() and not form.endswith(endings)
+    ]
+
+
+def _superlatives(cues: dict[str, Any], words: dict[str, _Meaning]) -> dict[str, _Meaning]:
+    """Return the phrases in which a negated comparative keeps its direction: "could not be better"."""
+    return {
+        " ".join(parts): words[parts[-1]]
+        for pattern in cues.get("superlatives", ())
+        for parts in product(*pattern)
+        if parts[-1] in words
+    }
 
 
 def _is_opinion_word(text: str) -> bool:

@@ -2,16 +2,32 @@
 
 import numpy as np
 
-from lodlink.core.compiled import Array, kernel
+from lodlink.core.compiled import Array, Struct, inner, kernel, step
 from lodlink.core.hashing import ABSENT
 from lodlink.lexicon_rdf.sentiment.hits import HIT, MENTION, find_hits
-from lodlink.lexicon_rdf.sentiment.phrases import CONTRAST, INTENSIFIER, NEGATOR, SHIFTER
+from lodlink.lexicon_rdf.sentiment.phrases import ALTERNATIVE, CONTRAST, INTENSIFIER, NEGATOR, SHIFTER
 
 REASON = np.dtype([("owner", "i4"), ("start", "i4"), ("end", "i4"), ("polarity", "f8")])
+RATING = np.dtype(
+    [
+        ("listed", "f4"),
+        ("polarity", "f4"),  # after negators and intensifiers
+        ("start", "i4"),  # of its phrase in the text, with those cues
+        ("end", "i4"),
+        ("is_hidden", "?"),  # the model is not shown the word
+        ("stand_in", "u1"),  # or it is shown this one of `STAND_INS`, counted from 1
+    ],
+    align=True,
+)
+"""What the lexicon tells a model about a token."""
+STAND_INS = ("good", "great", "bad", "terrible")
+"""A model reads a word that a user rated anew as the plain word of that rating, in any language."""
+_MILD, _STRONG = 0.25, 1.1
 
 _NEGATED = -0.6
 """'Not good' is milder than 'bad'."""
-_INTENSIFIER_REACH = 2
+_INTENSIFIER_REACH = _ALTERNATIVE_REACH = 2
+_STRONGEST_RATING = 2.0
 _BEFORE_CONTRAST, _AFTER_CONTRAST = 0.6, 1.4
 _NEGATIVE_WEIGHT = 1.4
 """Readers weigh a bad word more than an equally good one."""
@@ -25,10 +41,10 @@ _MENTION_REACH, _HALF_WEIGHT_DISTANCE = 30, 12.0
 @kernel
 def score_text(
     tokens: Array, spans: Array, table: Array, phrases: Array, word_table: Array, words: Array, explain: bool
-) -> tuple[Array, Array]:
-    """Return the polarity of the text, then of each mention. `spans` is start, end, start, end, in order.
+) -> tuple[Array, Array, Array]:
+    """Return the sum of the text's words, then of each mention's. `spans` is start, end, start, end...
 
-    With `explain`, also return a `REASON` for each word of each of them.
+    Also return, with `explain`, a `REASON` for each word of each sum, and a `RATING` for each token.
     """
     hits = np.empty(len(tokens), HIT)
     hits = hits[: find_hits(hits, tokens, spans, table, phrases, word_table, words)]
@@ -54,9 +70,30 @@ def score_text(
                 reason["owner"], reason["polarity"] = owner, word["polarity"] * weight
                 reason["start"], reason["end"] = word["start"], word["end"]
                 count += 1
-    for owner in range(len(sums)):
-        sums[owner] /= np.sqrt(sums[owner] ** 2 + _SATURATION)
-    return sums, reasons[:count]
+    return sums, reasons[:count], _ratings(hits, phrases, len(tokens))
+
+
+def saturated(total: float) -> float:
+    """Return the polarity that a sum of words gives."""
+    return total / (total * total + _SATURATION) ** 0.5
+
+
+@step
+def _ratings(hits: Array, phrases: Array, length: int) -> Array:
+    ratings = np.zeros(length, RATING)
+    for hit in hits:
+        if hit["role"] == MENTION:
+            continue
+        for position in range(hit["first"], hit["last"] + 1):
+            ratings[position]["is_hidden"] = phrases[hit["phrase"]]["is_revised"]
+        if hit["polarity"] != 0:
+            rating = ratings[hit["last"]]
+            rating["listed"] = min(_STRONGEST_RATING, max(-_STRONGEST_RATING, hit["listed"]))
+            rating["polarity"] = min(_STRONGEST_RATING, max(-_STRONGEST_RATING, hit["polarity"]))
+            rating["start"], rating["end"] = hit["start"], hit["end"]
+            if rating["is_hidden"] and abs(hit["listed"]) >= _MILD:
+                rating["stand_in"] = 1 + 2 * (hit["listed"] < 0) + (abs(hit["listed"]) >= _STRONG)
+    return ratings
 
 
 @kernel
@@ -70,6 +107,13 @@ def _polar_neighbour(hits: Array, cue: int, stop: int, reach: float) -> int:
         if hits[other]["polarity"] != 0:
             return other
     return ABSENT
+
+
+@inner
+def _negate(word: Struct) -> None:
+    # Once is enough: Bulgarian says "never not good". "Not excellent" is no worse than "not good".
+    if not word["is_negated"]:
+        word["polarity"], word["is_negated"] = _NEGATED * min(1.0, max(-1.0, word["polarity"])), True
 
 
 @kernel
@@ -102,9 +146,12 @@ def _apply_cues(hits: Array, phrases: Array) -> None:
         word = hits[target]
         if cue["role"] == INTENSIFIER:
             word["polarity"] *= phrase["factor"]
-        elif not word["is_negated"]:
-            # Once is enough: Bulgarian says "never not good". "Not excellent" is no worse than "not good".
-            word["polarity"], word["is_negated"] = _NEGATED * min(1.0, max(-1.0, word["polarity"])), True
+        else:
+            _negate(word)
+            if position < target < len(hits) - 2 and hits[target + 1]["role"] == ALTERNATIVE:
+                other = _polar_neighbour(hits, target + 1, len(hits) - 1, float(_ALTERNATIVE_REACH))
+                if other != ABSENT:
+                    _negate(hits[other])
         cue["polarity"] = 0
         word["start"], word["end"] = min(word["start"], cue["start"]), max(word["end"], cue["end"])
 

@@ -14,6 +14,7 @@ COMPILED_FROM = (
     "core/words.py",
     "lexicon_rdf/rdf/queries/*.rq",
     "lexicon_rdf/rdf/stored.py",
+    "lexicon_rdf/sentiment/analyser.py",
     "lexicon_rdf/sentiment/cues/*.toml",
     "lexicon_rdf/sentiment/in_use.py",
     "lexicon_rdf/sentiment/phrases.py",

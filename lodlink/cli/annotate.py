@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from lodlink.cli.options import kb_option
+from lodlink.cli.options import kb_option, sentiment_model_option
 from lodlink.core.document import Document
 from lodlink.documents.output import ROW_KINDS, URI_SCHEMES, WriteOptions
 from lodlink.documents.readers.files import INPUT_FORMATS, STANDARD_INPUT
@@ -50,6 +50,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--concepts", is_flag=True, help="Also link common nouns, such as inflation.")
 @click.option("--respot", is_flag=True, help="Find mentions anew, even where the input gives spans.")
 @click.option("--sentiment/--no-sentiment", default=True, help="Score documents and mentions. Default: on.")
+@sentiment_model_option
 @click.option("--opinion-words", is_flag=True, help="List the words behind each opinion.")
 @click.option("--hashtags", type=_FILE, help="Definitions of hashtags, as CSV or JSON.")
 @click.option("--profiles", type=_FILE, help="Names and biographies of users, as CSV or JSON.")
@@ -111,6 +112,7 @@ def command(
         flags["language"],
         sentiment=flags["sentiment"],
         opinion_words=flags["opinion_words"],
+        sentiment_model=flags["sentiment_model"],
         respot=flags["respot"],
         keep=flags["keep"],
         collection=flags["collection"],

@@ -7,24 +7,26 @@ from typing import Any
 
 import click
 
-from lodlink.cli.options import kb_option
+from lodlink.cli.options import kb_option, refuse_options, sentiment_model_option
 from lodlink.core.columns import aligned
+from lodlink.core.settings import SentimentModelName
 
 _FILE = click.Path(exists=True, path_type=Path)
 
 
-@click.command("evaluate", short_help="Score the linker or a lexicon on gold data.")
+@click.command("evaluate", short_help="Score the linker, sentiment or a lexicon on gold data.")
 @click.argument("gold", nargs=-1, required=True, type=_FILE)
 @kb_option
 @click.option("--language", help="Language of documents, or of a lexicon, that name none.")
 @click.option("--confidence", type=click.FloatRange(0, 1), help="Least probability of a link.")
-@click.option("--errors", is_flag=True, help="List every missed, spurious and wrong link.")
+@click.option("--errors", is_flag=True, help="List every missed, spurious and wrong link, or wrong opinion.")
 @click.option(
     "--conditions", is_flag=True, help="Compare seven uses of posts' expansions, by McNemar's test."
 )
 @click.option("--hashtags", type=_FILE, help="Definitions of hashtags, as for `annotate`.")
 @click.option("--profiles", type=_FILE, help="Users' biographies, as for `annotate`.")
 @click.option("--lexicon", type=_FILE, help="Score this sentiment lexicon instead of the linker.")
+@sentiment_model_option
 @click.option("--json", "as_json", is_flag=True, help="Write JSON instead of tables.")
 def command(
     gold: tuple[Path, ...],
@@ -36,14 +38,18 @@ def command(
     hashtags: Path | None,
     profiles: Path | None,
     lexicon: Path | None,
+    sentiment_model: SentimentModelName | None,
     as_json: bool,
 ) -> None:
     """Score the linker on gold in NIF, JSON Lines or GATE XML, or a lexicon on rated words or sentences.
+
+    Gold whose spans have a "polarity" scores the sentiment toward them.
 
     \b
     Examples:
       lodlink evaluate news.jsonl --errors
       lodlink evaluate posts.jsonl --conditions --profiles profiles.csv
+      lodlink evaluate opinions.jsonl --sentiment-model deep
       lodlink evaluate mlsa-words.txt --lexicon merged.tsv
     """
     from lodlink.lexicon_rdf.readers.gold import is_sentiment_gold
@@ -53,10 +59,14 @@ def command(
 
         evaluate_lexicon(gold, lexicon, language=language, kb=kb, as_json=as_json)
         return
+    from lodlink.opinion_models import is_opinion_gold
     from lodlink.service import Lodlink
 
-    service = Lodlink(kb)
-    service.kb.note_starter()
+    service, has_opinions = Lodlink(kb), bool(sentiment_model) or is_opinion_gold(gold)
+    if has_opinions:
+        refuse_options("gold of opinions", "confidence", "conditions", "hashtags", "profiles")
+    else:
+        service.kb.note_starter()
     options: dict[str, Any] = {
         "language": language,
         "confidence": confidence,
@@ -67,7 +77,11 @@ def command(
         rows = [result._asdict() for result in service.compare_conditions(gold, **options)]
         listed = []
     else:
-        results = service.evaluate(gold, **options)
+        results = (
+            service.evaluate_sentiment(gold, language=language, sentiment_model=sentiment_model)
+            if has_opinions
+            else service.evaluate(gold, **options)
+        )
         rows = [result.figures() for result in results]
         listed = [
             {"gold": each.gold, **error._asdict()} for each in results for error in each.errors if errors

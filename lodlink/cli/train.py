@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from lodlink.cli.options import kb_option
+from lodlink.cli.options import kb_option, refuse_options
 from lodlink.models import SELECTORS, SelectorName
 
 _FILE = click.Path(exists=True, path_type=Path)
 
 
-@click.command("train")
+@click.command("train", short_help="Train the linker or the sentiment model on gold data.")
 @click.argument("gold", nargs=-1, required=True, type=_FILE)
 @kb_option
 @click.option(
@@ -35,14 +35,24 @@ def command(
 ) -> None:
     """Train a model on gold in NIF, JSON Lines or GATE XML.
 
+    Gold whose spans have a "polarity" trains the fast sentiment model. Any other trains the linker.
+
     \b
     Examples:
       lodlink train news.jsonl tweets/ -o model.npz
       LODLINK_MODEL=model.npz lodlink evaluate held-out.jsonl
+      lodlink train opinions.jsonl -o sentiment.npz
     """
+    from lodlink.opinion_models import is_opinion_gold
     from lodlink.service import Lodlink
 
     service = Lodlink(kb)
-    service.kb.note_starter()
-    service.train(gold, output, partial=partial, selector=selector)
-    click.echo(f"Wrote {output}. Use it with LODLINK_MODEL={output}.", err=True)
+    if is_opinion_gold(gold):
+        refuse_options("gold of opinions", "partial", "selector")
+        service.train_sentiment(gold, output)
+        variable = "LODLINK_FAST_MODEL"
+    else:
+        service.kb.note_starter()
+        service.train(gold, output, partial=partial, selector=selector)
+        variable = "LODLINK_MODEL"
+    click.echo(f"Wrote {output}. Use it with {variable}={output}.", err=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from lodlink.core.errors import InputError, StorageError
 
@@ -28,3 +29,18 @@ def own_errors() -> Iterator[None]:
         is_wrong_name = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         raise (InputError if is_wrong_name else StorageError)(message) from error
+
+
+def gold_paths(gold: Files) -> list[Path]:
+    """Return the files and folders of gold, of which there must be one."""
+    if paths := list(map(Path, listed(gold))):
+        return paths
+    raise InputError("name at least one file or folder of gold")
+
+
+def check_model_output(output: Path, inputs: list[Path]) -> None:
+    """Refuse an output that cannot or must not be written, before minutes go into training."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"{output} must be a file in a folder that exists")
+    if output.exists() and any(file.exists() and file.samefile(output) for file in inputs):
+        raise InputError(f"{output} is one of the gold files; write the model to another file")

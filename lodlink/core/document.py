@@ -7,6 +7,7 @@ from lodlink.core.markup import escape, marked_up
 
 NEUTRAL_BELOW = 0.05
 """A polarity nearer to zero is neither positive nor negative."""
+LABELS = ("negative", "neutral", "positive")
 _HIGHLIGHT = '<span style="background:#f5c84255;border-radius:.25em;padding:.1em .2em">{}</span>'
 
 
@@ -24,6 +25,19 @@ class Opinion(NamedTuple):
 
     polarity: float
     words: tuple[OpinionWord, ...] = ()
+    model: str | None = None
+    """What gave it: `lexicon`, or a model's size and checksum, such as `fast-1a2b3c4d`."""
+
+    @property
+    def direction(self) -> int:
+        """-1, 0 or 1. It goes by the polarity as it is written, to four places, so that the two agree."""
+        written = round(self.polarity, 4)
+        return 0 if abs(written) < NEUTRAL_BELOW else 1 if written > 0 else -1
+
+    @property
+    def label(self) -> str:
+        """`negative`, `neutral` or `positive`."""
+        return LABELS[self.direction + 1]
 
 
 class Candidate(NamedTuple):

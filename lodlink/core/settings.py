@@ -3,10 +3,12 @@
 import math
 import os
 from dataclasses import dataclass, field, fields
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args
 
 from lodlink.core.errors import InputError
 
+SentimentModelName = Literal["fast", "deep"]
+SENTIMENT_MODELS: tuple[SentimentModelName, ...] = get_args(SentimentModelName)
 MIB = 1 << 20
 _TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
@@ -18,6 +20,13 @@ def _setting(default: Any, description: str) -> Any:
 def variable_of(name: str) -> str:
     """Return the environment variable of a setting."""
     return f"LODLINK_{name.upper()}"
+
+
+def checked_sentiment_model(name: str, called: str = "sentiment_model") -> SentimentModelName:
+    """Return the size of sentiment model that a name stands for."""
+    if name not in SENTIMENT_MODELS:
+        raise InputError(f"{called} must be {' or '.join(SENTIMENT_MODELS)}, not {str(name)[:40]!r}")
+    return name
 
 
 @dataclass(frozen=True)
@@ -47,8 +56,14 @@ class Settings:
     fetch_time_limit_s: float = _setting(5.0, "Longest wait for a linked page")
     max_page_bytes: int = _setting(2 * MIB, "Most that is read of a linked page")
     max_redirects: int = _setting(5, "Most redirects followed to a linked page")
+    sentiment_model: str = _setting("fast", "The sentiment model to use: fast or deep")
+    fast_model: str = _setting("", "A sentiment model that `lodlink train` wrote; empty for the shipped one")
+    deep_base: str = _setting(
+        "FacebookAI/xlm-roberta-base", "The deep model's pretrained base: its name on the hub, or a folder"
+    )
 
     def __post_init__(self) -> None:
+        checked_sentiment_model(self.sentiment_model, variable_of("sentiment_model"))
         for setting in fields(self):
             value = getattr(self, setting.name)
             may_be_zero = setting.name in ("max_redirects", "max_waiting_queries", "max_waiting_requests")

@@ -1,5 +1,6 @@
 """What a language's dictionary says about a token: its lemma, and the letter cases it is known in."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from typing import NamedTuple
@@ -46,10 +47,15 @@ def _languages() -> frozenset[str]:
     return frozenset(cached_array(f"word-languages-{version('simplemma')}", listed).tolist())
 
 
-def _compile_words(language: str) -> Array:
+def lemmas_by_form(language: str) -> Mapping[str, str]:
+    """Read simplemma's dictionary of a language."""
     from simplemma.strategies.dictionaries.dictionary_factory import DefaultDictionaryFactory
 
-    lemma_of = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
+    return DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
+
+
+def _compile_words(language: str) -> Array:
+    lemma_of = lemmas_by_form(language)
     _, forms, form_bounds = tokenize_all(list(lemma_of))
     _, lemmas, lemma_bounds = tokenize_all(list(lemma_of.values()))
     single = (np.diff(form_bounds) == 1) & (np.diff(lemma_bounds) == 1)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lodlink.core.document import Document
 from lodlink.core.errors import InputError, LimitError, LodlinkError, NotAcceptableError
+from lodlink.core.settings import SentimentModelName, Settings
 from lodlink.documents.output import document_iri
 from lodlink.documents.records import Record, placed
 from lodlink.kb.kept.graphs import collection_prefix
@@ -36,12 +37,18 @@ class Job:
     """Keep each document under `collection/ID`."""
     replace: bool = False
     """Let another text take a kept id."""
+    sentiment_model: SentimentModelName | None = None
+    """None for the one that the settings name."""
 
     def __post_init__(self) -> None:
         if not self.keep and (self.collection is not None or self.replace):
             option = "replace" if self.collection is None else "collection"
             raise InputError(f"--{option} needs --keep (`{option}` and `keep` over HTTP and in Python)")
         collection_prefix(self.collection)
+
+    def model_in_use(self, settings: Settings) -> str | None:
+        """Return the size of the sentiment model, or None if the job needs none."""
+        return self.sentiment_model or settings.sentiment_model if self.sentiment else None
 
     def annotate(self, service: "Lodlink", document: Document) -> Document:
         if self.respot:
@@ -52,6 +59,7 @@ class Job:
             language=self.language,
             sentiment=self.sentiment,
             opinion_words=self.opinion_words,
+            sentiment_model=self.sentiment_model,
         )
 
 

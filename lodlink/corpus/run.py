@@ -20,7 +20,7 @@ from lodlink.corpus.inputs import Corpus, Expander, Expansions
 from lodlink.corpus.job import Batch, Job, Outcome, in_batches, run_batch
 from lodlink.corpus.output import CorpusReport, Output, ResumableFile, is_replaced, work_files
 from lodlink.corpus.overwriting import refuse_empty_input_onto_file, refuse_output_onto_input
-from lodlink.corpus.workers import Task, describe_linker, on_cluster, on_cores, usable_cores
+from lodlink.corpus.workers import Task, describe_models, on_cluster, on_cores, usable_cores
 from lodlink.documents.identity import with_distinct_ids
 from lodlink.documents.output import WriteOptions, Writer
 from lodlink.documents.readers.detection import suffix_of
@@ -88,7 +88,13 @@ def annotate_corpus(
     if not is_lone and (job.language or job.link.types):
         # A wrong code or class would otherwise be reported for every record.
         service.annotate("", job.link, language=job.language, sentiment=False)
-    task = Task(service.kb.folder.resolve(), settings, describe_linker(service), job, writing)
+    task = Task(
+        service.kb.folder.resolve(),
+        settings,
+        describe_models(service, job.model_in_use(service.settings)),
+        job,
+        writing,
+    )
 
     with ExitStack() as stack:
         fingerprint, keeper = _fingerprint(corpus, task), Keeper(service.kb, job.replace)

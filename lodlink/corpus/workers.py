@@ -35,17 +35,21 @@ class Task(NamedTuple):
 
     folder: Path
     settings: Settings
-    linker: str
+    models: str
     job: Job
     output: WriteOptions
 
 
-def describe_linker(service: Lodlink) -> str:
-    """Name the model and the index, so that a worker or a resumed run can tell that it has the same."""
+def describe_models(service: Lodlink, sentiment_model: str | None) -> str:
+    """Name the models and the index, so that a worker or a resumed run can tell that it has the same."""
     linker = service.linker()
     generation = service.kb.current()
     manifest = (index_folder(generation.folder) / MANIFEST).read_bytes()
-    return f"model {linker.model_id} with {linker.entity_count} entities ({xxh3_64_hexdigest(manifest)[:8]})"
+    index = f"{linker.entity_count} entities ({xxh3_64_hexdigest(manifest)[:8]})"
+    if sentiment_model is None:
+        return f"model {linker.model_id} with {index}"
+    sentiment = service.annotator().target_models.get(sentiment_model)
+    return f"models {linker.model_id} and {sentiment.identifier} with {index}"
 
 
 def usable_cores() -> int:
@@ -99,16 +103,16 @@ def _in_order(
 def _work(message: bytes) -> Outcome:
     task, batch = pickle.loads(message)
     with _opening:
-        service = _open(task.folder, task.settings, task.linker)
+        service = _open(task.folder, task.settings, task.job.model_in_use(task.settings), task.models)
     return run_batch(service, task.job, make_writer(task.output).write, batch)
 
 
 @cache
-def _open(folder: Path, settings: Settings, expected: str) -> Lodlink:
+def _open(folder: Path, settings: Settings, sentiment_model: str | None, expected: str) -> Lodlink:
     # Another machine may keep its copy elsewhere.
     for place in (folder, None):
         service = Lodlink(place, settings)
-        if (found := describe_linker(service)) == expected:
+        if (found := describe_models(service, sentiment_model)) == expected:
             return service
     raise LodlinkError(
         f"A worker has {found}, not {expected}. "

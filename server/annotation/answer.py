@@ -9,6 +9,7 @@ from werkzeug.urls import iri_to_uri
 from lodlink.core.caller import current_caller
 from lodlink.core.document import Document
 from lodlink.core.errors import LimitError
+from lodlink.core.language_tags import primary_language
 from lodlink.corpus.job import Job, run_batch
 from lodlink.documents.identity import with_distinct_ids
 from lodlink.documents.output import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
@@ -47,9 +48,19 @@ def answer(records: list[Record], job: Job, format_: str, parameters: Parameters
     data, to_keep = _annotated(service, records, job, output)
     storing.keep(service.kb, to_keep, replace=job.replace)
     response = reply(data, format_)
+    if job.sentiment and (languages := _languages_without_opinions(service, documents, job)):
+        response.headers["Lodlink-Notice"] = f"No opinions, as no model or lexicon covers: {languages}"
     if job.keep and len(documents) == 1:
         response.location = iri_to_uri(iri_map.public(document_iri(documents[0])))
     return response
+
+
+def _languages_without_opinions(service: "Lodlink", documents: list[Document], job: Job) -> str:
+    """List them among the languages that the input names. Those that are detected all have a model."""
+    named = {primary_language(document.language or job.language or "") for document in documents}
+    return ", ".join(
+        sorted(code for code in named if code and not service.annotator().sentiment.covers(code))
+    )
 
 
 def _annotated(

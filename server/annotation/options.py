@@ -1,5 +1,6 @@
 """The parameters of `/annotate`."""
 
+from lodlink.core.settings import checked_sentiment_model
 from lodlink.corpus.job import Job
 from lodlink.documents.output import ROW_KINDS, URI_SCHEMES
 from lodlink.documents.readers.files import INPUT_FORMATS
@@ -23,6 +24,7 @@ PARAMETERS = {
     "concepts": "true also links common nouns, such as inflation.",
     "respot": "true finds mentions anew, even where the input gives spans.",
     "sentiment": "false leaves opinions out.",
+    "sentiment_model": "fast, or deep, which is more accurate and far slower. Default: the server's setting.",
     "opinion_words": "true lists the words behind each opinion.",
     "text_column": "The CSV column or JSON key that holds the text.",
     "rows": f"What a row of CSV output is: {' or '.join(ROW_KINDS)}.",
@@ -37,6 +39,7 @@ KNOWN_NAMES = frozenset((*PARAMETERS, *"iftoup", "format", "info", "help"))
 def job_of(parameters: Parameters) -> Job:
     """Return what a request asks to be done to each document."""
     flag, number = parameters.flag, parameters.number
+    model = parameters.given("sentiment_model")
     link = LinkOptions(
         number("confidence", float),
         parameters.items("types"),
@@ -49,6 +52,7 @@ def job_of(parameters: Parameters) -> Job:
         parameters.given("language") or None,
         sentiment=flag("sentiment", True),
         opinion_words=flag("opinion_words"),
+        sentiment_model=checked_sentiment_model(model.lower()) if model else None,
         respot=flag("respot"),
         keep=flag("keep"),
         collection=parameters.given("collection") or None,

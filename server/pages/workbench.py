@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode
 
 from lodlink.core.errors import LimitError
 from lodlink.lexicon_rdf.rdf.stored import Assessment, look_up
+from lodlink.lexicon_rdf.rdf.unstored import look_up_unstored
 from lodlink.linker.text.languages import language_files
 from lodlink.ontology.vocab import BASE
 from lodlink.server.http import context
@@ -76,9 +77,10 @@ def search() -> Response:
     limit = min(max(parameters().number("limit", int) or _DEFAULT_RESULTS, 1), MOST_RESULTS)
     entities = _entities(view, text, limit) if text else []
     words = look_up(view.dataset.store, text) if text else []
+    unstored = look_up_unstored(view.dataset.store, text)
     if format == "html":
-        return render("search.html", text=text, entities=entities, words=words)
-    return jsonify(entities=list(map(_entity_json, entities)), words=list(map(_word_json, words)))
+        return render("search.html", text=text, entities=entities, words=words + unstored, unstored=unstored)
+    return jsonify(entities=list(map(_entity_json, entities)), words=list(map(_word_json, words + unstored)))
 
 
 @blueprint.route("/summaries", methods=["GET", "POST"])

@@ -26,7 +26,7 @@ def keys_after_editing(monkeypatch, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["vader_lexicon.txt", "de-sentiment.xml", "news_words.toml", "density.py", "gaussian.py", "ontolex.py"],
+    ["vader_lexicon.txt", "de-sentiment.xml", "hi.toml", "density.py", "gaussian.py", "ontolex.py"],
 )
 def test_both_keys_change_with_what_the_lexicons_are_made_from(monkeypatch, name):
     fingerprint, version = keys_after_editing(monkeypatch, name)

@@ -40,10 +40,10 @@ def test_a_merge_scores_the_same_in_memory_and_from_its_file(sources, gold, tmp_
 
 def test_the_lexicon_in_use_includes_the_loaded_ones(base, write):
     gold = write("gold.txt", "zorpy_AJ\t+\nblarg_N\t-\n")
-    base.load(write("own.csv", "word,score\nzorpy,2\nblarg,-2\n"), language="bg")
-    assert evaluate_lexicon(gold, language="bg", kb=base.kb)[-1].figures["f1"] == 1
-    with pytest.raises(LodlinkError, match="no sentiment lexicon for bg"):
-        evaluate_lexicon(gold, language="bg")
+    base.load(write("own.csv", "word,score\nzorpy,2\nblarg,-2\n"), language="fr")
+    assert evaluate_lexicon(gold, language="fr", kb=base.kb)[-1].figures["f1"] == 1
+    with pytest.raises(LodlinkError, match="no sentiment lexicon for fr"):
+        evaluate_lexicon(gold, language="fr")
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,18 @@ from lodlink.ontology.vocab import MARL
         ("en", "#EpicFail", -1),
         ("en", "Open C:/Users (see page 8) or https://example.org/great, @love", 0),
         ("en", "", 0),
+        ("en", "The minister flew home.", 0),
+        ("en", "The board elected a president.", 0),
+        ("en", "The firm was fined.", -1),
+        ("en", "A finer day.", 1),
+        ("en", "We had no problems or delays.", 1),
+        ("en", "It could not have been better.", 1),
+        ("en", "It couldn't be worse.", -1),
+        ("en", "They could not be trusted.", -1),
+        ("de", "Das Fest war ein Erfolg", 1),
+        ("de", "Ohne Ärger oder Streit.", 1),
+        ("bg", "Филмът е прекрасен.", 1),
+        ("hi", "खाना बहुत खराब था।", -1),
         ("en-GB", "Brilliant", 1),
         ("de", "Mit den schönsten Liedern.", 1),
         ("de", "Das ist kein guter Film.", -1),
@@ -101,8 +113,7 @@ def test_any_spans_keep_their_order_and_words_are_slices(empty_base, text, spans
     document = Document(text, language="en", mentions=mentions)
     scored = Sentiment(empty_base.kb.current()).score(document, tokenize(text), words=True)
     assert tuple(mention._replace(opinion=None) for mention in scored.mentions) == mentions
-    assert [mention.opinion is not None for mention in scored.mentions] == [linked for *_, linked in spans]
-    for opinion in filter(None, [scored.opinion, *(mention.opinion for mention in scored.mentions)]):
+    for opinion in [scored.opinion, *(mention.opinion for mention in scored.mentions)]:
         assert -1 < opinion.polarity < 1
         assert all(text[word.start : word.end] == word.text != "" for word in opinion.words)
         assert opinion.polarity * sum(word.polarity for word in opinion.words) >= 0

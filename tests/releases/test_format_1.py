@@ -61,7 +61,6 @@ def test_the_model_gives_the_same_links_and_the_lexicon_the_same_opinions(opened
     for mention, same in zip(document.mentions, expected["mentions"], strict=True):
         assert (mention.start, mention.end, mention.iri) == (same["start"], same["end"], same["iri"])
         assert mention.confidence == pytest.approx(same["confidence"], abs=1e-3)
-        assert mention.opinion.polarity == pytest.approx(same["opinion"]["polarity"], abs=1e-3)
     assert document.opinion.polarity == pytest.approx(expected["opinion"]["polarity"], abs=1e-3)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import xxhash
 
-from lodlink.core.document import NEUTRAL_BELOW, Candidate, Document, Mention, Opinion
+from lodlink.core.document import LABELS, Candidate, Document, Mention, Opinion
 from lodlink.documents.nif.reader import NifOrigin
 from lodlink.documents.nif.terms import Names, Terms, literal
 from lodlink.documents.output import URI_SCHEMES, WriteOptions, is_iri
@@ -35,7 +35,8 @@ class NifWriter:
         self._describes = terms["marl:describesObject"]
         self._phrase = {scheme: self._typed(scheme, "nif:Phrase") for scheme in URI_SCHEMES}
         self._context = {scheme: self._typed(scheme, "nif:Context", "nif:String") for scheme in URI_SCHEMES}
-        self._opinions = {name: self._opinion_kind(name) for name in ("Negative", "Neutral", "Positive")}
+        self._opinions = {label: self._opinion_kind(label.capitalize()) for label in LABELS}
+        self._model = lru_cache(16)(lambda name: f"{terms['ll:opinionModel']} {literal(name)}")
         self._classes = lru_cache(1 << 12)(self._class_statements)
 
     def head(self) -> str:
@@ -164,12 +165,13 @@ class NifWriter:
 
     def _add_opinion(self, graph: Graph, holder: str, iri: str, opinion: Opinion, entity: str | None) -> None:
         terms, value = self.terms, opinion.polarity
-        kind = "Neutral" if abs(value) < NEUTRAL_BELOW else "Positive" if value > 0 else "Negative"
         graph[holder].append(f"{self._has_opinion} <{iri}>")
         graph[f"<{iri}>"] = statements = [
-            *self._opinions[kind],
+            *self._opinions[opinion.label],
             f'{self._value} "{value:.4f}"^^{self._double}',
         ]
+        if opinion.model:
+            statements.append(self._model(opinion.model))
         if entity:
             statements.append(f"{self._describes} {entity}")
         for word in opinion.words:

@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO, get_args, get_type_hints
 
 import orjson
 
-from lodlink.core.document import Document, Expansion, Mention
+from lodlink.core.document import LABELS, Document, Expansion, Mention, Opinion
 from lodlink.core.errors import InputError, LimitError, LodlinkError
 from lodlink.documents.posts.long_posts import LongPosts
 from lodlink.documents.posts.platforms import page_items, read_posts
@@ -201,7 +202,7 @@ def _mentions(text: str, given: list[dict[str, Any]]) -> tuple[Mention, ...]:
             )
     in_order = sorted(given, key=lambda span: (span["start"], span["end"]))
     return tuple(
-        mention._replace(confidence=_confidence(span))
+        mention._replace(confidence=_confidence(span), opinion=_opinion(span.get("polarity")))
         for mention, span in zip(mentions, in_order, strict=True)
     )
 
@@ -212,6 +213,20 @@ def _confidence(span: dict[str, Any]) -> float:
         return 0.0
     stated = span.get("confidence")
     return float(stated) if isinstance(stated, int | float) and 0 <= stated <= 1 else 1.0
+
+
+def _opinion(polarity: object) -> Opinion | None:
+    """Return the opinion that gold gives a span, as a number from -1 to 1 or as a label."""
+    if polarity is None:
+        return None
+    written = str(polarity).strip().lower()
+    with suppress(ValueError):
+        value = LABELS.index(written) - 1 if written in LABELS else float(written)
+        if -1 <= value <= 1:
+            return Opinion(float(value))
+    raise InputError(
+        f'a span\'s "polarity" must be from -1 to 1, or {", ".join(LABELS)}, not {written[:40]!r}'
+    )
 
 
 def _expansion(text: str, given: dict[str, Any]) -> Expansion:

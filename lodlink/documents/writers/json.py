@@ -78,7 +78,9 @@ def _candidate(candidate: Candidate) -> dict[str, Any]:
 
 
 def _opinion(opinion: Opinion) -> dict[str, Any]:
-    data: dict[str, Any] = {"polarity": round(opinion.polarity, 4)}
+    data: dict[str, Any] = {"polarity": round(opinion.polarity, 4), "label": opinion.label}
+    if opinion.model:
+        data["model"] = opinion.model
     if opinion.words:
         data["words"] = [word._asdict() | {"polarity": round(word.polarity, 4)} for word in opinion.words]
     return data

@@ -61,8 +61,10 @@ function unknownHeading(mention) {
 }
 
 function sentiment(opinion) {
-  const words = (opinion.words ?? []).slice(0, 6).map((word) => `“${word.text}”`);
-  const cause = words.length ? `from ${words.join(", ")}` : "No word nearby takes a side.";
+  const strongest = [...(opinion.words ?? [])].sort((a, b) => Math.abs(b.polarity) - Math.abs(a.polarity));
+  const words = strongest.slice(0, 6).map((word) => `“${word.text}”`);
+  const wordless = opinion.label === "neutral" ? "No word nearby takes a side." : "from the sentence as a whole";
+  const cause = words.length ? `from ${words.join(", ")}` : wordless;
   return element(
     "section",
     {},
