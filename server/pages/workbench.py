@@ -77,7 +77,7 @@ def search() -> Response:
     limit = min(max(parameters().number("limit", int) or _DEFAULT_RESULTS, 1), MOST_RESULTS)
     entities = _entities(view, text, limit) if text else []
     words = look_up(view.dataset.store, text) if text else []
-    unstored = look_up_unstored(view.dataset.store, text)
+    unstored = [] if words else look_up_unstored(view.dataset.store, text)
     if format == "html":
         return render("search.html", text=text, entities=entities, words=words + unstored, unstored=unstored)
     return jsonify(entities=list(map(_entity_json, entities)), words=list(map(_word_json, words + unstored)))

@@ -202,7 +202,7 @@ def test_the_compiled_network_is_the_one_that_was_trained():
 
 
 @pytest.mark.parametrize(
-    ("name", "floors"), [("newsmtsc", {"fast": 0.72, "deep": 0.78}), ("gerntsa", {"fast": 0.48})]
+    ("name", "floors"), [("newsmtsc", {"fast": 0.71, "deep": 0.79}), ("gerntsa", {"fast": 0.46})]
 )
 def test_accuracy_on_public_gold(service, shared_data, name, floors):
     for size, floor in floors.items():

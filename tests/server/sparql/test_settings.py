@@ -13,7 +13,7 @@ def test_the_manual_lists_every_setting_with_its_default():
     rows = [
         line.split("|")[1:3] for line in MANUAL.read_text().splitlines() if line.startswith("| `LODLINK_")
     ]
-    documented = {name.strip(" `"): default.split()[0].strip("`") for name, default in rows}
+    documented = {name.strip(" `"): default.split()[0].strip("`").lower() for name, default in rows}
     defaults = {
         variable_of(setting.name): str(setting.default).lower() or "none" for setting in fields(Settings)
     }
