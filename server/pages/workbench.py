@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode
 
 from lodlink.core.errors import LimitError
 from lodlink.lexicon_rdf.rdf.stored import Assessment, look_up
-from lodlink.lexicon_rdf.rdf.unstored import look_up_unstored
+from lodlink.lexicon_rdf.unstored import look_up_unstored
 from lodlink.linker.text.languages import language_files
 from lodlink.ontology.vocab import BASE
 from lodlink.server.http import context
