@@ -83,10 +83,6 @@ class Sentiment:
         _note_no_lexicon(language)
         return document
 
-    def covers(self, language: str) -> bool:
-        """Tell whether texts in a language get opinions."""
-        return language in builtin.LANGUAGES or language in self._loaded
-
     def scorer(self, language: str) -> "Scorer | None":
         """Return the scorer of a language: from its loaded lexicons and the built-in one."""
         primary = language.lower().partition("-")[0]

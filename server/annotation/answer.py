@@ -9,7 +9,6 @@ from werkzeug.urls import iri_to_uri
 from lodlink.core.caller import current_caller
 from lodlink.core.document import Document
 from lodlink.core.errors import LimitError
-from lodlink.core.language_tags import primary_language
 from lodlink.corpus.job import Job, run_batch
 from lodlink.documents.identity import with_distinct_ids
 from lodlink.documents.output import ROW_KINDS, URI_SCHEMES, WriteOptions, document_iri
@@ -45,31 +44,28 @@ def answer(records: list[Record], job: Job, format_: str, parameters: Parameters
         columns=columns_of(documents, rows) if format_ == "csv" else (),
         rows=rows,
     )
-    data, to_keep = _annotated(service, records, job, output)
+    data, to_keep, unscored = _annotated(service, records, job, output)
     storing.keep(service.kb, to_keep, replace=job.replace)
     response = reply(data, format_)
-    if job.sentiment and (languages := _languages_without_opinions(service, documents, job)):
+    if job.sentiment and unscored:
+        languages = ", ".join(sorted(unscored))
         response.headers["Lodlink-Notice"] = f"No opinions, as no model or lexicon covers: {languages}"
     if job.keep and len(documents) == 1:
         response.location = iri_to_uri(iri_map.public(document_iri(documents[0])))
     return response
 
 
-def _languages_without_opinions(service: "Lodlink", documents: list[Document], job: Job) -> str:
-    """List them among the languages that the input names. Those that are detected all have a model."""
-    named = {primary_language(document.language or job.language or "") for document in documents}
-    return ", ".join(
-        sorted(code for code in named if code and not service.annotator().sentiment.covers(code))
-    )
-
-
 def _annotated(
     service: "Lodlink", records: list[Record], job: Job, output: WriteOptions
-) -> tuple[bytes, dict[str, str]]:
-    """Return the whole reply, and the triples to keep. If any record fails, all do."""
+) -> tuple[bytes, dict[str, str], set[str]]:
+    """Return the whole reply, the triples to keep, and the languages of the texts that got no opinion.
+
+    If any record fails, all do.
+    """
     write, head, separator, tail = make_writer(output)
     written: list[bytes] = []
     to_keep: dict[str, str] = {}
+    unscored: set[str] = set()
     room = service.settings.max_result_bytes
 
     def check_room(size: int) -> None:
@@ -79,6 +75,8 @@ def _annotated(
 
     def write_if_it_fits(document: Document) -> bytes:
         check_room(_rough_size(document, write) // 2)
+        if document.opinion is None and document.language:
+            unscored.add(document.language)
         return write(document)
 
     for record in records:
@@ -92,7 +90,7 @@ def _annotated(
         room -= size
         written += outcome.written
         to_keep |= outcome.to_keep
-    return head + separator.join(written) + tail, to_keep
+    return head + separator.join(written) + tail, to_keep, unscored
 
 
 def _rough_size(document: Document, write: Callable[[Document], bytes]) -> int:
