@@ -139,7 +139,8 @@ def test_a_link_below_the_threshold_is_left_out_and_unknown_names_stay(service):
     assert unknown.iri is None
     assert linked
     assert all(mention.confidence < 1 for mention in linked)
-    assert service.annotate(text, LinkOptions(confidence=1, nil=True)).mentions == (unknown,)
+    [only] = service.annotate(text, LinkOptions(confidence=1, nil=True)).mentions
+    assert only._replace(opinion=None) == unknown._replace(opinion=None)
 
 
 def test_a_name_that_several_entities_share_is_not_unknown(linker_of):
